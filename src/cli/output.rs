@@ -1,0 +1,60 @@
+//! Data goes to standard output or a file, and messages to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use sampline::files::write_atomically;
+use sampline::{Locate, Result};
+
+/// Prints a message. Unlike `eprintln!`, it does not panic if nobody listens.
+macro_rules! say {
+    ($($message:tt)+) => {{
+        use std::io::Write as _;
+        $crate::cli::progress::clear();
+        _ = writeln!(std::io::stderr(), $($message)+);
+    }};
+}
+pub(crate) use say;
+
+/// Writes data to a file, whole or not at all, or else to standard output.
+pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+    if let Some(file) = file {
+        return write_atomically(file, write);
+    }
+    super::progress::clear();
+    let mut out = BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout()));
+    write(&mut out).and_then(|()| Ok(out.flush()?)).in_file("standard output")
+}
+
+/// Prints text as a line of standard output.
+pub fn print(text: impl Display) -> Result<()> {
+    emit(None, |out| Ok(writeln!(out, "{text}")?))
+}
+
+/// Prints a value as JSON.
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// A count with its noun: `1 row`, `1,200 rows`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// Drops output once the reader has left, as `head` does, so that the exit status keeps its meaning.
+struct UntilClosed<W>(W);
+
+impl<W: Write> Write for UntilClosed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            result => result,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    }
+}

@@ -1,0 +1,65 @@
+//! The line between long work and its caller: a stop signal one way, progress the other.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Result, bail};
+
+/// Lets a caller stop long work and watch it. Clones share the stop signal.
+#[derive(Clone, Default)]
+pub struct Control {
+    stopped: Arc<AtomicBool>,
+    observer: Option<Arc<Observer>>,
+}
+
+type Observer = dyn Fn(Progress) + Send + Sync;
+
+/// How far some work has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// What is being done, in a few words.
+    pub activity: &'a str,
+    /// Units finished.
+    pub done: u64,
+    /// Units in all, or 0 if that is unknown.
+    pub total: u64,
+}
+
+impl Control {
+    /// A control that passes progress to `observer`, from any thread.
+    pub fn observed_by(observer: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..Self::default() }
+    }
+
+    /// The same stop signal without the observer, for the parts of a larger piece of work.
+    #[must_use]
+    pub fn silenced(&self) -> Self {
+        Self { stopped: self.stopped.clone(), observer: None }
+    }
+
+    /// Asks the work to end. Work that holds a usable result returns it; other work fails.
+    pub fn stop(&self) {
+        self.stopped.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`stop`](Self::stop) was called.
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    /// Reports progress.
+    pub fn report(&self, activity: &str, done: usize, total: usize) {
+        if let Some(observer) = &self.observer {
+            observer(Progress { activity, done: done as u64, total: total as u64 });
+        }
+    }
+
+    /// Reports progress of work that has no result yet, and fails if it was stopped.
+    pub fn checkpoint(&self, activity: &str, done: usize, total: usize) -> Result<()> {
+        self.report(activity, done, total);
+        if self.is_stopped() {
+            bail!("interrupted while {activity}");
+        }
+        Ok(())
+    }
+}

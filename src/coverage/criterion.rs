@@ -1,0 +1,104 @@
+//! What a sample has to cover.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, bail};
+use crate::model::Model;
+
+/// The highest supported t.
+pub const MAX_STRENGTH: usize = 6;
+
+/// Going through more sets of t − 1 literals than this would take days.
+const MAX_PREFIXES: f64 = 1e11;
+
+/// All interactions of `strength` features, and those of each group at its own strength.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Criterion {
+    /// The t of t-wise coverage.
+    pub strength: usize,
+    /// Features to cover at a higher strength.
+    #[serde(default)]
+    pub groups: Vec<Group>,
+}
+
+/// Features whose interactions with each other are covered at a strength of their own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// What reports call the group.
+    pub name: String,
+    /// The names of its features.
+    pub features: Vec<String>,
+    /// Its t.
+    #[serde(rename = "t")]
+    pub strength: usize,
+}
+
+/// The interactions of `strength` variables among `variables`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Demand {
+    /// In ascending order.
+    pub variables: Vec<usize>,
+    pub strength: usize,
+}
+
+impl Demand {
+    /// With fewer variables than `strength`, the demand is for all their combinations.
+    pub fn new(variables: impl IntoIterator<Item = usize>, strength: usize) -> Self {
+        let variables: Vec<usize> = variables.into_iter().sorted_unstable().dedup().collect();
+        Self { strength: strength.min(variables.len()), variables }
+    }
+
+    /// Both literals of each variable, as a set with room for `width`.
+    pub fn literals(&self, width: usize) -> Vec<u64> {
+        crate::bits::set_of(width, self.variables.iter().flat_map(|&variable| [2 * variable, 2 * variable + 1]))
+    }
+
+    /// The number of sets of `size` literals over distinct variables.
+    pub fn tuples_of(&self, size: usize) -> f64 {
+        (0..size).map(|taken| 2.0 * (self.variables.len() - taken) as f64 / (taken + 1) as f64).product()
+    }
+}
+
+impl Criterion {
+    /// Plain t-wise coverage.
+    pub fn t_wise(strength: usize) -> Self {
+        Self { strength, groups: Vec::new() }
+    }
+
+    /// The criterion in the variables of a model: first all features, then each group.
+    pub(crate) fn demands(&self, model: &Model) -> Result<Vec<Demand>> {
+        let features = model.features().len();
+        let mut demands = vec![checked((0..features).collect(), self.strength)?];
+        for group in &self.groups {
+            let variables: Vec<usize> = group.features.iter().map(|name| model.variable(name)).try_collect()?;
+            if let Some(uncounted) = variables.iter().position(|&variable| variable >= features) {
+                bail!(
+                    "`{}` of group `{}` does not count; `--features all` counts abstract features",
+                    group.features[uncounted],
+                    group.name
+                );
+            } else if variables.is_empty() {
+                bail!("group `{}` has no features", group.name);
+            }
+            demands.push(checked(variables, group.strength)?);
+        }
+        Ok(demands)
+    }
+}
+
+fn checked(variables: Vec<usize>, strength: usize) -> Result<Demand> {
+    if !(1..=MAX_STRENGTH).contains(&strength) {
+        bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
+    }
+    let demand = Demand::new(variables, strength);
+    if demand.tuples_of(demand.strength - 1) > MAX_PREFIXES {
+        bail!(
+            "{} features have about {:.0e} interactions at t = {strength}, which would take days to go through; lower t",
+            demand.variables.len(),
+            demand.tuples_of(strength)
+        );
+    }
+    Ok(demand)
+}

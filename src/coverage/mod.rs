@@ -1,0 +1,184 @@
+//! Which configurations are valid, and which interactions they cover.
+//!
+//! This module judges the samplers, so it shares the solver with them and nothing else.
+
+mod criterion;
+mod scan;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub(crate) use criterion::Demand;
+pub use criterion::{Criterion, Group, MAX_STRENGTH};
+use scan::{Scan, Tally};
+
+use crate::bits::{BitMatrix, Bits, Incidence};
+use crate::control::Control;
+use crate::error::{Error, Locate, Result};
+use crate::model::{Lit, Model, row_to_literals};
+use crate::sample::Sample;
+use crate::solver::{self, Compatibility, LANES, Propagator, Solver};
+
+/// Below this many interactions, a scan is over before a second thread would start.
+const WORTH_THREADS: f64 = 4e6;
+
+/// The verdict on a sample.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// The positions of the configurations that break the model. They cover nothing.
+    pub invalid_rows: Vec<usize>,
+    /// How many interactions some valid configuration of the model has.
+    pub valid_interactions: u64,
+    /// How many of those the sample has.
+    pub covered_interactions: u64,
+    /// Valid interactions that the sample lacks, as many as were asked for.
+    pub examples: Vec<Vec<Lit>>,
+}
+
+impl Coverage {
+    /// Whether all configurations are valid.
+    pub fn is_valid(&self) -> bool {
+        self.invalid_rows.is_empty()
+    }
+
+    /// Whether all valid interactions are covered.
+    pub fn is_complete(&self) -> bool {
+        self.covered_interactions == self.valid_interactions
+    }
+
+    /// The covered share of the valid interactions.
+    pub fn ratio(&self) -> f64 {
+        self.covered_interactions as f64 / self.valid_interactions as f64
+    }
+}
+
+/// Measures samples of one model. What depends only on the model is computed once.
+#[derive(Debug)]
+pub struct Judge {
+    model: Arc<Model>,
+    /// Knows the core and dead features.
+    propagator: Propagator,
+    /// The compatible pairs, and a propagator that has learned from finding them.
+    pairs: OnceLock<(Compatibility, Propagator)>,
+    valid_counts: Mutex<FxHashMap<Demand, u64>>,
+}
+
+impl Judge {
+    /// Analyses a model. Fails if it has no valid configuration.
+    pub fn new(model: impl Into<Arc<Model>>) -> Result<Self> {
+        let model = model.into();
+        let mut solver = Solver::new(model.cnf());
+        if !solver.learn_backbone(model.features().len()) {
+            return Err(solver::unsatisfiable(&model));
+        }
+        let propagator = solver.propagator().clone();
+        drop(solver);
+        Ok(Self { model, propagator, pairs: OnceLock::new(), valid_counts: Mutex::default() })
+    }
+
+    /// The model that samples are measured against.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Checks each configuration, counts interactions exactly, and names up to `examples` of
+    /// those that are not covered.
+    pub fn measure(
+        &self,
+        sample: &Sample,
+        criterion: &Criterion,
+        examples: usize,
+        control: &Control,
+    ) -> Result<Coverage> {
+        let demands = criterion.demands(&self.model).in_file(self.model.source())?;
+        let sample = sample.aligned_to(&self.model)?;
+        let features = self.model.features().len();
+        let invalid_rows = self.invalid_rows(sample.rows());
+        let valid_rows = (0..sample.size()).filter(|row| invalid_rows.binary_search(row).is_err());
+        let as_literals = valid_rows.map(|row| row_to_literals(&sample.rows()[row], features));
+        let rows = Incidence::new(BitMatrix::from_rows(2 * features, as_literals));
+
+        let mut coverage = Coverage { invalid_rows, ..Coverage::default() };
+        let valid_counts = || self.valid_counts.lock().unwrap_or_else(PoisonError::into_inner);
+        for demand in demands {
+            let examples = examples - coverage.examples.len();
+            let known = valid_counts().get(&demand).copied().filter(|_| examples == 0);
+            let tally = self.scan(&rows, &demand, known.is_none(), examples, control)?;
+            let valid = known.unwrap_or(tally.covered + tally.uncovered);
+            valid_counts().insert(demand, valid);
+            coverage.valid_interactions += valid;
+            coverage.covered_interactions += tally.covered;
+            coverage.examples.extend(tally.examples);
+        }
+        Ok(coverage)
+    }
+
+    fn solver(&self) -> Solver<'_> {
+        let propagator = self.pairs.get().map_or(&self.propagator, |(_, propagator)| propagator);
+        Solver::with_propagator(self.model.cnf(), propagator.clone())
+    }
+
+    /// The rows that no setting of the uncounted variables makes a solution.
+    fn invalid_rows(&self, rows: &BitMatrix) -> Vec<usize> {
+        let check = |solver: &mut Solver, first: usize| {
+            let batch = first..rows.height().min(first + LANES);
+            let literals = batch.clone().map(|row| row_to_literals(&rows[row], rows.width()));
+            let mut assignments = BitMatrix::from_rows(2 * self.model.cnf().variables(), literals);
+            let valid = [solver.complete_batch(&mut assignments, |_| 0)];
+            batch.filter(|row| !valid.has(row - first)).collect::<Vec<_>>()
+        };
+        let batches = (0..rows.height()).into_par_iter().step_by(LANES).with_min_len(8);
+        batches.map_init(|| self.solver(), check).flatten_iter().collect()
+    }
+
+    fn scan(
+        &self,
+        rows: &Incidence,
+        demand: &Demand,
+        solve: bool,
+        examples: usize,
+        control: &Control,
+    ) -> Result<Tally> {
+        let probe = || {
+            let mut solver = self.solver();
+            let compatibility = Compatibility::probe(&mut solver, self.model.features().len(), demand.strength)?;
+            Ok::<_, Error>((compatibility, solver.propagator().clone()))
+        };
+        if demand.strength == 1 {
+            let (singles, _) = probe()?;
+            let mut scan = Scan::new(rows, &singles, demand, solve.then(|| self.solver()), examples);
+            scan.finish_prefix();
+            return Ok(scan.tally);
+        }
+        let (pairs, _) = match self.pairs.get() {
+            Some(pairs) => pairs,
+            // Probing inside the lock could deadlock: it waits for threads that may want the lock.
+            None => probe().map(|pairs| self.pairs.get_or_init(|| pairs)).in_file(self.model.source())?,
+        };
+
+        let threads = if demand.tuples_of(demand.strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
+        let next = AtomicUsize::new(0);
+        let work = |_| {
+            let mut scan = Scan::new(rows, pairs, demand, solve.then(|| self.solver()), examples);
+            loop {
+                let place = next.fetch_add(1, Ordering::Relaxed);
+                let Some(&variable) = demand.variables.get(place) else { return Ok(scan.tally) };
+                control.checkpoint("measuring coverage", place, demand.variables.len())?;
+                [true, false].into_iter().for_each(|value| scan.extend(Lit::new(variable, value)));
+            }
+        };
+        let mut total = Tally::default();
+        for tally in (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>>>()? {
+            total.covered += tally.covered;
+            total.uncovered += tally.uncovered;
+            total.examples.extend(tally.examples);
+        }
+        // Each thread met its share in ascending order, so the first few do not depend on the split.
+        total.examples.sort_unstable();
+        total.examples.truncate(examples);
+        Ok(total)
+    }
+}

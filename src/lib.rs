@@ -1,0 +1,49 @@
+//! Small and stable t-wise samples for configurable systems that keep changing.
+//!
+//! Read a [`model`], draw a [`sample`] with one of the [`samplers`], measure its [`coverage`],
+//! and compare it with the next version's for [`stability`]. An [`experiment`] does all of that
+//! along whole histories.
+//!
+//! ```
+//! use sampline::coverage::{Criterion, Judge};
+//! use sampline::model::{FeatureScope, Model};
+//! use sampline::samplers::{Sampler, Task, Yasa};
+//!
+//! let model = Model::parse("p cnf 3 1\n-1 2 0\n", "tiny.dimacs", FeatureScope::Concrete)?;
+//! let pairwise = Criterion::t_wise(2);
+//! let task = Task::new(&model, &pairwise);
+//! let sample = Yasa { passes: 1 }.sample(&task)?.sample;
+//!
+//! let coverage = Judge::new(model.clone())?.measure(&sample, &pairwise, 0, &task.control)?;
+//! assert!(coverage.is_valid() && coverage.is_complete());
+//! # Ok::<(), sampline::Error>(())
+//! ```
+
+// Plumbing that any module may use.
+pub mod bits;
+mod control;
+mod error;
+pub mod files;
+mod memory;
+mod seed;
+
+// The product. Each of these modules uses only those above it.
+pub mod model;
+
+mod solver;
+
+pub mod sample;
+
+pub mod coverage;
+
+pub mod stability;
+
+pub mod samplers;
+
+pub mod experiment;
+
+#[cfg(feature = "report")]
+pub mod report;
+
+pub use control::{Control, Progress};
+pub use error::{Error, Locate, Result};

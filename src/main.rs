@@ -1,0 +1,7 @@
+//! The `sampline` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

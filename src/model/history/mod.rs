@@ -1,0 +1,165 @@
+//! The versions of a model, found in folders and archives.
+
+mod spool;
+mod tree;
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use globset::{Glob, GlobSet};
+use itertools::Itertools;
+
+pub use spool::Digest;
+pub(crate) use spool::Spool;
+pub(crate) use tree::{Entry, visit_files};
+
+use super::{FeatureScope, Model, formats};
+use crate::error::{Locate, Result, bail, did_you_mean};
+use crate::files::into_text;
+
+/// Which files under a path make up a history.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The model's file name, where each version is a folder or archive of several files.
+    pub file: Option<String>,
+    /// If not empty, a version must match one of these patterns, or lie in a folder that does.
+    pub include: Vec<String>,
+    /// A version must match none of these patterns, nor lie in a folder that does.
+    pub exclude: Vec<String>,
+    /// The first version, or the start of its name.
+    pub from: Option<String>,
+    /// The last version, or the start of its name.
+    pub to: Option<String>,
+    /// Keep the first version and every so many after it.
+    pub every: Option<NonZeroUsize>,
+}
+
+/// One version of a history.
+#[derive(Clone, Debug)]
+pub struct Version {
+    /// The name of its file or folder, without extensions.
+    pub name: String,
+    /// Where it was found, as messages name it.
+    pub source: String,
+    /// Equal for versions whose files are equal.
+    pub digest: Digest,
+}
+
+/// A sequence of model versions. A model is parsed only when it is asked for.
+#[derive(Debug)]
+pub struct History {
+    versions: Vec<Version>,
+    contents: Spool,
+}
+
+impl History {
+    /// Finds the versions under a folder or archive, at any depth, in natural order of names.
+    pub fn open(path: &Path, selection: &Selection) -> Result<Self> {
+        let (include, exclude) = (patterns(&selection.include)?, patterns(&selection.exclude)?);
+        let wanted = |names: &[String]| {
+            selection.version_name(names).is_some_and(|version| {
+                let matches = |set: &GlobSet| set.is_match(version) || names.iter().any(|name| set.is_match(name));
+                (include.is_empty() || matches(&include)) && !matches(&exclude) && selection.spans(version)
+            })
+        };
+        let mut history = Self { versions: Vec::new(), contents: Spool::new()? };
+        visit_files(path, &wanted, &mut |entry, content| {
+            let name = selection.version_name(&entry.names).unwrap_or_default();
+            history.push(name, &entry.path.display().to_string(), &content)
+        })?;
+        history.sort()?;
+        let every = selection.every.map_or(1, NonZeroUsize::get);
+        history.versions = history.versions.into_iter().step_by(every).collect();
+        if history.versions.is_empty() {
+            let sought = selection.file.clone().unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
+            let cause = format!("no version found (looked for {sought}); check `path`, `file` and the filters");
+            return Err(crate::Error::new(cause).in_file(path));
+        }
+        Ok(history)
+    }
+
+    /// A history of the given names and model texts, in the given order.
+    pub fn from_texts<'a>(versions: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        let mut history = Self { versions: Vec::new(), contents: Spool::new()? };
+        for (name, text) in versions {
+            history.push(name, name, text.as_bytes())?;
+        }
+        Ok(history)
+    }
+
+    /// The versions, oldest first.
+    pub fn versions(&self) -> &[Version] {
+        &self.versions
+    }
+
+    /// The position of the version with a name.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        let names = || self.versions.iter().map(|version| version.name.as_str());
+        match names().position(|known| known == name) {
+            Some(position) => Ok(position),
+            None => bail!("the history has no version `{name}`{}", did_you_mean(name, names())),
+        }
+    }
+
+    /// Parses the model of one of this history's versions.
+    pub fn model(&self, version: &Version, scope: FeatureScope) -> Result<Model> {
+        let text = self.contents.get(version.digest).and_then(into_text).in_file(&version.source)?;
+        Model::parse(&text, &version.source, scope)
+    }
+
+    fn push(&mut self, name: &str, source: &str, content: &[u8]) -> Result<()> {
+        let digest = self.contents.put(content)?;
+        self.versions.push(Version { name: name.to_owned(), source: source.to_owned(), digest });
+        Ok(())
+    }
+
+    /// Orders the versions, and merges the copies that a folder and its archive hold.
+    fn sort(&mut self) -> Result<()> {
+        self.versions.sort_by(|a, b| {
+            natord::compare(&a.name, &b.name).then_with(|| (&a.name, &a.source).cmp(&(&b.name, &b.source)))
+        });
+        self.versions.dedup_by(|a, b| a.name == b.name && a.digest == b.digest);
+        if let Some((a, b)) = self.versions.iter().tuple_windows().find(|(a, b)| a.name == b.name) {
+            bail!(
+                "{} and {} differ, but both would be version `{}`; if each version is a folder, \
+                 name its model with `file`, or else `exclude` one of them",
+                a.source,
+                b.source,
+                a.name
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Selection {
+    /// The version that a file would be, if it is a model at all.
+    fn version_name<'a>(&self, names: &'a [String]) -> Option<&'a str> {
+        match &self.file {
+            Some(file) => {
+                let depth = Path::new(file).components().count();
+                let (folders, tail) = names.split_at(names.len().checked_sub(depth)?);
+                (tail.iter().collect::<std::path::PathBuf>() == Path::new(file)).then_some(folders.last()?)
+            }
+            None => {
+                let (stem, extension) = names.last()?.rsplit_once('.')?;
+                formats::EXTENSIONS.contains(&extension.to_ascii_lowercase().as_str()).then_some(stem)
+            }
+        }
+    }
+
+    /// Whether a version lies between `from` and `to`.
+    fn spans(&self, version: &str) -> bool {
+        // `to = "2009"` takes in `2009-12-01`, but `to = "v1"` does not take in `v10`.
+        let begins_with = |start: &str| {
+            version.strip_prefix(start).is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        self.from.as_ref().is_none_or(|from| natord::compare(version, from).is_ge())
+            && self.to.as_ref().is_none_or(|to| natord::compare(version, to).is_le() || begins_with(to))
+    }
+}
+
+fn patterns(globs: &[String]) -> Result<GlobSet> {
+    let globs: Vec<Glob> = globs.iter().map(|glob| Glob::new(glob)).try_collect()?;
+    Ok(GlobSet::new(globs)?)
+}

@@ -1,0 +1,146 @@
+//! IncLing (Al-Hajjaji et al., 2016): pairwise sampling that serves the least covered features first.
+
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::{Outcome, Sampler, Task};
+use crate::bits::{self, BitMatrix, Bits, vectorized};
+use crate::error::Result;
+use crate::model::{Lit, inverse, literals_in};
+use crate::sample::Sample;
+use crate::seed;
+use crate::solver::{Compatibility, Propagator, is_assigned};
+
+/// The IncLing sampler.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct IncLing;
+
+impl Sampler for IncLing {
+    fn strengths(&self) -> RangeInclusive<usize> {
+        2..=2
+    }
+
+    fn sample(&self, task: &Task) -> Result<Outcome> {
+        let features = task.plain_demand(self)?.variables.len();
+        let mut solver = task.solver()?;
+        let mut random = seed::random(task.seed);
+        let mut pairs = Uncovered::new(&Compatibility::probe(&mut solver, features, 2)?, features);
+        let mut rows: Vec<Vec<u64>> = Vec::new();
+        for selected in [true, false] {
+            let mut row = solver.assignment(&[]);
+            if solver.complete(&mut row, |_| selected) {
+                pairs.cover(&row);
+                rows.push(row);
+            }
+        }
+        rows.dedup_by_key(|row| literals_in(row).take(features).collect::<Vec<_>>());
+
+        while let Some(mut row) = pairs.next_row(solver.propagator()) {
+            task.control.checkpoint("sampling", rows.len(), 0)?;
+            // On a failure the solver learns why, so the next row differs.
+            if solver.complete(&mut row, |_| random.random()) {
+                pairs.cover(&row);
+                rows.push(row);
+                solver.order.shuffle(&mut random);
+            }
+        }
+        Ok(Sample::from_solutions(task.model, rows.iter().map(Vec::as_slice)).into())
+    }
+}
+
+/// The pairs that are left to cover, and the ranking of features by them.
+struct Uncovered {
+    partners: BitMatrix,
+    counts: Vec<usize>,
+    ranking: Vec<usize>,
+}
+
+impl Uncovered {
+    fn new(compatibility: &Compatibility, features: usize) -> Self {
+        let rows = (0..2 * features).map(|index| compatibility.partners(Lit::from_index(index)));
+        let partners = BitMatrix::from_rows(2 * features, rows);
+        Self { counts: partners.rows().map(Bits::count).collect(), partners, ranking: (0..features).collect() }
+    }
+
+    fn cover(&mut self, row: &[u64]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for literal in row.ones().take(self.ranking.len()) {
+                    if self.counts[literal] > 0 {
+                        self.partners[literal].subtract(row);
+                        self.counts[literal] = self.partners[literal].count();
+                    }
+                }
+            },
+        );
+    }
+
+    /// Fixes one uncovered pair for as many features as it can. `None` if no valid pair is left.
+    fn next_row(&mut self, propagator: &Propagator) -> Option<Vec<u64>> {
+        let counts = &self.counts;
+        self.ranking.sort_by_key(|&feature| std::cmp::Reverse(counts[2 * feature] + counts[2 * feature + 1]));
+        let rank = inverse(&self.ranking);
+        let mut row = propagator.root().to_vec();
+        let mut trail = Vec::new();
+        // The literals of the features that came earlier and are still unused.
+        let mut waiting = bits::empty(self.partners.width());
+        let mut is_empty = true;
+        for place in 0..self.ranking.len() {
+            let feature = self.ranking[place];
+            if is_assigned(&row, feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
+                continue;
+            }
+            let mut shared = self.partners[2 * feature].to_vec();
+            shared.unite(&self.partners[2 * feature + 1]);
+            shared.intersect(&waiting);
+            waiting.add(2 * feature);
+            waiting.add(2 * feature + 1);
+            while let Some(partner) = shared.ones().map(|index| index / 2).min_by_key(|&other| rank[other]) {
+                if self.fix_pair([feature, partner], is_empty, |pair| propagator.assume(&mut row, pair, &mut trail)) {
+                    is_empty = false;
+                    for used in trail.drain(..).filter(|literal| literal.variable() < rank.len()) {
+                        waiting.discard(used.index());
+                        waiting.discard((!used).index());
+                    }
+                    break;
+                }
+                shared.discard(2 * partner);
+                shared.discard(2 * partner + 1);
+            }
+        }
+        if is_empty {
+            // A feature's value may be missing although all its pairs are with fixed features.
+            let lonely = (0..self.counts.len()).find(|&literal| {
+                self.counts[literal] > 0
+                    && self.partners[literal].meets(&row)
+                    && propagator.assume(&mut row, &[Lit::from_index(literal)], &mut trail)
+                    && !trail.is_empty()
+            });
+            return lonely.map(|_| row);
+        }
+        Some(row)
+    }
+
+    /// Offers `assume` the uncovered value combinations of two features, less covered values first.
+    fn fix_pair(&mut self, features: [usize; 2], is_empty: bool, mut assume: impl FnMut(&[Lit]) -> bool) -> bool {
+        let [first, second] = features.map(|feature| {
+            let wanted = Lit::new(feature, self.counts[2 * feature] >= self.counts[2 * feature + 1]);
+            [wanted, !wanted]
+        });
+        itertools::iproduct!(first, second).any(|(a, b)| {
+            let is_uncovered = self.partners[a.index()].has(b.index());
+            let is_fixed = is_uncovered && assume(&[a, b]);
+            if is_uncovered && !is_fixed && is_empty {
+                // Nothing else stands in its way, so the pair is invalid.
+                for (one, other) in [(a, b), (b, a)] {
+                    self.partners[one.index()].discard(other.index());
+                    self.counts[one.index()] -= 1;
+                }
+            }
+            is_fixed
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! The sampling algorithms, behind one trait.
+
+mod incling;
+mod open_rows;
+mod ordered_walk;
+mod prefixes;
+mod random;
+mod settings;
+mod yasa;
+
+use std::ops::RangeInclusive;
+
+pub use incling::IncLing;
+pub use ordered_walk::{Chvatal, Icpl};
+pub use random::Random;
+pub use settings::{NAMES, Settings, named};
+pub use yasa::Yasa;
+
+use crate::control::Control;
+use crate::coverage::{Criterion, Demand, MAX_STRENGTH};
+use crate::error::{Locate, Result, bail};
+use crate::model::Model;
+use crate::sample::Sample;
+use crate::solver::{self, Solver};
+
+/// An algorithm that draws configurations of a model.
+pub trait Sampler: Send + Sync {
+    /// Draws a sample. The same task must give the same sample on every machine.
+    fn sample(&self, task: &Task) -> Result<Outcome>;
+
+    /// Goes up whenever the same task may give another sample, so that stored results are redone.
+    fn revision(&self) -> u32 {
+        1
+    }
+
+    /// The values of t that it supports.
+    fn strengths(&self) -> RangeInclusive<usize> {
+        1..=MAX_STRENGTH
+    }
+
+    /// Whether its samples are meant to meet the criterion, so that a gap is a fault.
+    fn promises_coverage(&self) -> bool {
+        true
+    }
+
+    /// Whether it builds on [`Task::earlier`], so that a history must be sampled in order.
+    fn follows_history(&self) -> bool {
+        false
+    }
+}
+
+/// Fails unless the sampler called `name` supports a strength.
+pub fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize) -> Result<()> {
+    match sampler.strengths().into_inner() {
+        (lowest, highest) if (lowest..=highest).contains(&strength) => Ok(()),
+        (only, highest) if only == highest => {
+            bail!("`{name}` does not support t = {strength}; choose t = {only} or another sampler")
+        }
+        (lowest, highest) => bail!("`{name}` does not support t = {strength}; choose t from {lowest} to {highest}"),
+    }
+}
+
+/// What a sampler is asked for.
+#[derive(Clone)]
+pub struct Task<'a> {
+    /// The model to sample.
+    pub model: &'a Model,
+    /// What the sample has to cover.
+    pub criterion: &'a Criterion,
+    /// The source of all random choices.
+    pub seed: u64,
+    /// An earlier sample, possibly of another version, for samplers that follow a history.
+    pub earlier: Option<&'a Sample>,
+    /// The stop signal and the receiver of progress.
+    pub control: Control,
+}
+
+/// What a sampler returns.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The configurations.
+    pub sample: Sample,
+}
+
+impl From<Sample> for Outcome {
+    fn from(sample: Sample) -> Self {
+        Self { sample }
+    }
+}
+
+impl<'a> Task<'a> {
+    /// A task with seed 0, no earlier sample and no observer.
+    pub fn new(model: &'a Model, criterion: &'a Criterion) -> Self {
+        Self { model, criterion, seed: 0, earlier: None, control: Control::default() }
+    }
+
+    fn demands(&self) -> Result<Vec<Demand>> {
+        self.criterion.demands(self.model).in_file(self.model.source())
+    }
+
+    /// The criterion, for the samplers that know only one strength over all features.
+    fn plain_demand(&self, sampler: &dyn Sampler) -> Result<Demand> {
+        ensure_strength(sampler, "this sampler", self.criterion.strength)?;
+        if !self.criterion.groups.is_empty() {
+            bail!("this sampler cannot cover groups at their own strength; use `compact` or `stable`");
+        }
+        Ok(self.demands()?.swap_remove(0))
+    }
+
+    /// A solver that knows the core and dead features.
+    fn solver(&self) -> Result<Solver<'a>> {
+        let mut solver = Solver::new(self.model.cnf());
+        match solver.learn_backbone(self.model.features().len()) {
+            true => Ok(solver),
+            false => Err(solver::unsatisfiable(self.model)),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Many partial configurations that grow side by side.
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use crate::bits::{BitMatrix, Bits, Incidence};
+use crate::model::{Cnf, Lit};
+use crate::seed;
+use crate::solver::{LANES, Propagator, Solver};
+
+/// Partial configurations, each closed under propagation.
+///
+/// Propagation accepts a few rows that no solution extends. [`complete`](Self::complete) finds
+/// them, and trims them so that their interactions can be placed again.
+pub(super) struct OpenRows<'a> {
+    cnf: &'a Cnf,
+    pub solver: Solver<'a>,
+    /// Each row as a set of literals.
+    table: Incidence,
+    /// The literals that were put into each row, as opposed to implied.
+    choices: Vec<Vec<Lit>>,
+    trail: Vec<Lit>,
+}
+
+impl<'a> OpenRows<'a> {
+    pub fn new(cnf: &'a Cnf, solver: Solver<'a>) -> Self {
+        let table = Incidence::new(BitMatrix::new(0, 2 * cnf.variables()));
+        Self { cnf, solver, table, choices: Vec::new(), trail: Vec::new() }
+    }
+
+    pub fn table(&self) -> &Incidence {
+        &self.table
+    }
+
+    /// Sets `rows` to those that hold the negation of none of `literals`.
+    #[inline(always)]
+    pub fn not_contradicting(&self, literals: &[Lit], rows: &mut Vec<u64>) {
+        self.table.rows_with([], rows);
+        for &literal in literals {
+            rows.subtract(self.table.column((!literal).index()));
+        }
+    }
+
+    /// Puts `literals` into a row if they fit, and returns how many literals that added.
+    #[inline]
+    pub fn extend(&mut self, row: usize, literals: &[Lit]) -> Option<usize> {
+        let (propagator, trail) = (self.solver.propagator(), &mut self.trail);
+        let held = self.choices[row].len();
+        self.choices[row].extend(literals.iter().filter(|literal| !self.table.rows()[row].has(literal.index())));
+        trail.clear();
+        if !propagator.assume(self.table.row_ahead_of_columns(row), literals, trail) {
+            self.choices[row].truncate(held);
+            return None;
+        }
+        trail.iter().for_each(|literal| self.table.add(row, literal.index()));
+        Some(trail.len())
+    }
+
+    /// Whether propagation allows `literals` in an empty row.
+    pub fn allows(&mut self, literals: &[Lit]) -> bool {
+        let mut state = self.solver.propagator().root().to_vec();
+        self.trail.clear();
+        self.solver.propagator().assume(&mut state, literals, &mut self.trail)
+    }
+
+    /// Starts a row with `literals`, unless propagation shows that they are invalid.
+    pub fn open(&mut self, literals: &[Lit]) -> Option<usize> {
+        self.allows(literals).then(|| {
+            let row = self.table.push(self.solver.propagator().root());
+            self.choices.push(Vec::new());
+            self.extend(row, literals);
+            row
+        })
+    }
+
+    /// Keeps only the given rows, in the given order.
+    pub fn retain(&mut self, rows: &[usize]) {
+        self.table = Incidence::new(self.table.rows().select_rows(rows.iter().copied()));
+        self.choices = rows.iter().map(|&row| std::mem::take(&mut self.choices[row])).collect();
+    }
+
+    /// A solution for each row, with open variables decided by `preferred` from a random word.
+    /// If some rows have none, it trims them and returns `None`.
+    pub fn complete(&mut self, seed: u64, preferred: fn(u64) -> u64) -> Option<BitMatrix> {
+        let (cnf, rows) = (self.cnf, self.table.rows());
+        let propagator: &Propagator = self.solver.propagator();
+        // The split must not depend on the thread count, because each part learns by itself.
+        let part = (rows.height() / 8).next_multiple_of(LANES).max(4 * LANES);
+        let complete_part = |first: usize| {
+            let mut solver = Solver::with_propagator(cnf, propagator.clone());
+            let mut random = seed::random(seed.wrapping_add(first as u64));
+            let end = rows.height().min(first + part);
+            let batches = (first..end).step_by(LANES).map(|first| {
+                let mut batch = rows.select_rows((first..end).take(LANES));
+                (solver.complete_batch(&mut batch, |_| preferred(random.next_u64())), batch)
+            });
+            batches.collect::<Vec<_>>()
+        };
+        let (completed, batches): (Vec<u64>, Vec<BitMatrix>) =
+            (0..rows.height()).into_par_iter().step_by(part).flat_map_iter(complete_part).unzip();
+        if completed.count() == rows.height() {
+            return Some(BitMatrix::from_rows(rows.width(), batches.iter().flat_map(BitMatrix::rows)));
+        }
+        (0..rows.height()).filter(|&row| !completed.has(row)).for_each(|row| self.trim(row));
+        None
+    }
+
+    /// Rebuilds a row from its choices, without those that the solver learns to refuse.
+    fn trim(&mut self, row: usize) {
+        while !self.solver.complete(&mut self.table.rows()[row].to_vec(), |_| false) {
+            self.table.clear_row(row);
+            self.solver.propagator().root().ones().for_each(|literal| self.table.add(row, literal));
+            for choice in std::mem::take(&mut self.choices[row]) {
+                self.extend(row, &[choice]);
+            }
+        }
+    }
+}

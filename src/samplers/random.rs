@@ -1,0 +1,53 @@
+//! Random configurations, as FeatureIDE draws them.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
+
+use super::{Outcome, Sampler, Task};
+use crate::error::Result;
+use crate::model::{Lit, literals_in};
+use crate::sample::Sample;
+use crate::seed;
+use crate::solver::{self, Solver};
+
+/// Distinct configurations, each from a shuffled order of variables and a fair coin per decision.
+/// That is not uniform over the valid configurations.
+#[derive(Clone, Copy, Debug)]
+pub struct Random {
+    /// How many to draw, if the model has so many.
+    pub size: usize,
+}
+
+impl Sampler for Random {
+    fn promises_coverage(&self) -> bool {
+        false
+    }
+
+    fn sample(&self, task: &Task) -> Result<Outcome> {
+        let features = task.model.features().len();
+        crate::memory::ensure_room(self.size as f64 * features as f64 / 2.0, "a random sample of this size")?;
+        let mut solver = Solver::new(task.model.cnf());
+        let mut random = seed::random(task.seed);
+        let (mut rows, mut seen) = (Vec::new(), FxHashSet::default());
+        while rows.len() < self.size {
+            task.control.checkpoint("sampling", rows.len(), self.size)?;
+            solver.order.shuffle(&mut random);
+            let mut row = solver.assignment(&[]);
+            if !solver.complete(&mut row, |_| random.random()) {
+                break;
+            }
+            let configuration: Vec<Lit> = literals_in(&row).take(features).collect();
+            // Repeats are rare, so a configuration is forbidden only when it comes up again.
+            if seen.insert(solver.assignment(&configuration)) {
+                rows.push(row);
+            } else {
+                solver.forbid(&configuration);
+            }
+        }
+        if rows.is_empty() {
+            return Err(solver::unsatisfiable(task.model));
+        }
+        Ok(Sample::from_solutions(task.model, rows.iter().map(Vec::as_slice)).into())
+    }
+}

@@ -1,0 +1,175 @@
+//! Unit propagation on assignments that the caller owns.
+//!
+//! Watched literals tie a propagator to one assignment. Samplers extend thousands of partial
+//! configurations in turn, so this one keeps no state about any of them.
+
+use crate::bits::{self, Bits};
+use crate::model::{Cnf, Lit, normalize};
+
+/// A clause of three or more literals, as seen from one of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Occurrence {
+    /// Two of its other literals, which settle most visits without a look at the clause.
+    pub others: [Lit; 2],
+    start: u32,
+    length: u32,
+}
+
+/// Clauses indexed by literal. An assignment is the set of its true literals.
+#[derive(Clone, Debug)]
+pub(crate) struct Propagator {
+    /// For each literal, what it implies through binary clauses.
+    implied: Vec<Vec<Lit>>,
+    /// For each literal, the longer clauses that contain its negation.
+    threatened: Vec<Vec<Occurrence>>,
+    long_clauses: Vec<Lit>,
+    /// What holds in every solution, as far as is known.
+    root: Vec<u64>,
+    contradictory: bool,
+}
+
+impl Propagator {
+    pub fn new(cnf: &Cnf) -> Self {
+        let literals = 2 * cnf.variables();
+        let mut propagator = Self {
+            implied: vec![Vec::new(); literals],
+            threatened: vec![Vec::new(); literals],
+            long_clauses: Vec::new(),
+            root: bits::empty(literals),
+            contradictory: false,
+        };
+        let mut scratch = Vec::new();
+        for clause in cnf.clauses() {
+            scratch.clear();
+            scratch.extend(clause);
+            propagator.add_clause(&mut scratch);
+        }
+        propagator
+    }
+
+    pub fn variables(&self) -> usize {
+        self.implied.len() / 2
+    }
+
+    /// The assignment that every other one starts from.
+    pub fn root(&self) -> &[u64] {
+        &self.root
+    }
+
+    /// Whether propagation alone shows that there is no solution.
+    pub fn is_contradictory(&self) -> bool {
+        self.contradictory
+    }
+
+    /// What `literal` implies through binary clauses.
+    #[inline(always)]
+    pub fn implied_by(&self, literal: Lit) -> &[Lit] {
+        &self.implied[literal.index()]
+    }
+
+    /// The longer clauses that lose a literal when `literal` becomes true.
+    #[inline(always)]
+    pub fn threatened_by(&self, literal: Lit) -> &[Occurrence] {
+        &self.threatened[literal.index()]
+    }
+
+    #[inline(always)]
+    pub fn clause(&self, occurrence: &Occurrence) -> &[Lit] {
+        &self.long_clauses[occurrence.start as usize..][..occurrence.length as usize]
+    }
+
+    /// Adds a clause. Assignments that were made before it do not learn of it.
+    pub fn add_clause(&mut self, clause: &mut Vec<Lit>) {
+        if !normalize(clause) || clause.iter().any(|literal| self.root.has(literal.index())) {
+            return;
+        }
+        clause.retain(|&literal| !self.root.has((!literal).index()));
+        match clause[..] {
+            [] => self.contradictory = true,
+            [unit] => {
+                let mut root = self.root.clone();
+                self.contradictory |= !self.assume(&mut root, &[unit], &mut Vec::new());
+                self.root = root;
+            }
+            [a, b] => {
+                self.implied[(!a).index()].push(b);
+                self.implied[(!b).index()].push(a);
+            }
+            _ => {
+                let (start, length) = (self.long_clauses.len() as u32, clause.len());
+                self.long_clauses.extend_from_slice(clause);
+                for (place, &literal) in clause.iter().enumerate() {
+                    let others = [1, 2].map(|step| clause[(place + step) % length]);
+                    let occurrence = Occurrence { others, start, length: length as u32 };
+                    self.threatened[(!literal).index()].push(occurrence);
+                }
+            }
+        }
+    }
+
+    /// Makes `literals` true, with all that they imply, and appends what is new to `trail`.
+    /// On a conflict, it returns `false` and leaves both as they were.
+    #[inline]
+    pub fn assume(&self, assignment: &mut [u64], literals: &[Lit], trail: &mut Vec<Lit>) -> bool {
+        let start = trail.len();
+        let consistent = literals.iter().all(|&literal| assign(assignment, literal, trail))
+            && self.propagate(assignment, trail, start).is_ok();
+        if !consistent {
+            undo(assignment, trail, start);
+        }
+        consistent
+    }
+
+    /// Propagates the trail from `next` on. At a conflict it stops with the literal that falsified a clause.
+    #[inline]
+    pub fn propagate(&self, assignment: &mut [u64], trail: &mut Vec<Lit>, mut next: usize) -> Result<(), Lit> {
+        while let Some(&literal) = trail.get(next) {
+            next += 1;
+            if !self.implied_by(literal).iter().all(|&implied| assign(assignment, implied, trail)) {
+                return Err(literal);
+            }
+            'clauses: for occurrence in self.threatened_by(literal) {
+                let [a, b] = occurrence.others;
+                if assignment.has(a.index())
+                    | assignment.has(b.index())
+                    | !(assignment.has((!a).index()) | assignment.has((!b).index()))
+                {
+                    continue;
+                }
+                let mut last_hope = None;
+                for &candidate in self.clause(occurrence) {
+                    if !assignment.has((!candidate).index())
+                        && (assignment.has(candidate.index()) || last_hope.replace(candidate).is_some())
+                    {
+                        continue 'clauses;
+                    }
+                }
+                if !last_hope.is_some_and(|unit| assign(assignment, unit, trail)) {
+                    return Err(literal);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Takes back the trail from `start` on.
+#[inline]
+pub(crate) fn undo(assignment: &mut [u64], trail: &mut Vec<Lit>, start: usize) {
+    trail.drain(start..).for_each(|literal| assignment.discard(literal.index()));
+}
+
+/// Whether an assignment gives a variable a value.
+#[inline(always)]
+pub(crate) fn is_assigned(assignment: &[u64], variable: usize) -> bool {
+    assignment[variable / 32] >> (variable % 32 * 2) & 0b11 != 0
+}
+
+#[inline(always)]
+fn assign(assignment: &mut [u64], literal: Lit, trail: &mut Vec<Lit>) -> bool {
+    if !is_assigned(assignment, literal.variable()) {
+        assignment.add(literal.index());
+        trail.push(literal);
+    }
+    assignment.has(literal.index())
+}

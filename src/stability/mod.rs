@@ -1,0 +1,93 @@
+//! The similarity of two samples, after Pett et al. (2021), section 4.
+//!
+//! Two configurations agree on a feature that both have and both set alike. Their similarity is
+//! their agreements over the union of their features. Two samples score the sum over the best
+//! one-to-one matching, divided by the larger size. Stability is the mean along a history.
+
+mod assignment;
+mod matching;
+
+pub use matching::MAX_TABLE_BYTES;
+
+use crate::bits::Bits;
+use crate::control::Control;
+use crate::error::Result;
+use crate::sample::{Sample, positions};
+
+/// Two configurations that the matching pairs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair {
+    /// The position in the old sample.
+    pub old: usize,
+    /// The position in the new sample.
+    pub new: usize,
+    /// The number of shared features on which they differ.
+    pub distance: usize,
+}
+
+/// How two samples relate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Comparison {
+    /// One pair for each configuration of the smaller sample, in the old sample's order.
+    pub pairs: Vec<Pair>,
+    /// The number of features that both samples have.
+    pub shared_features: usize,
+    /// The number of features that either sample has.
+    pub all_features: usize,
+    larger_size: usize,
+    slack: usize,
+}
+
+impl Comparison {
+    /// The agreements, summed over the pairs.
+    pub fn agreements(&self) -> usize {
+        self.pairs.iter().map(|pair| self.shared_features - pair.distance).sum()
+    }
+
+    /// The similarity, from 0 to 1. It is a lower bound if there is an [upper one](Self::upper_bound).
+    pub fn similarity(&self) -> f64 {
+        self.score(self.agreements())
+    }
+
+    /// If the samples were too large to match exactly (see [`MAX_TABLE_BYTES`]), the most that
+    /// their similarity can be.
+    pub fn upper_bound(&self) -> Option<f64> {
+        (self.slack > 0).then(|| self.score(self.agreements() + self.slack))
+    }
+
+    /// The most that any two samples over these features could score.
+    pub fn ceiling(&self) -> f64 {
+        self.score(self.shared_features * self.larger_size)
+    }
+
+    fn score(&self, agreements: usize) -> f64 {
+        agreements as f64 / (self.all_features * self.larger_size).max(1) as f64
+    }
+}
+
+/// Matches the configurations of two samples, whose features may differ.
+///
+/// ```
+/// use sampline::{Control, sample::Sample, stability::compare};
+///
+/// let old = Sample::parse("A,B\n1,0\n0,1\n")?;
+/// let new = Sample::parse("B,A\n1,0\n1,1\n")?;
+/// assert_eq!(compare(&old, &new, &Control::default())?.similarity(), 0.75);
+/// # Ok::<(), sampline::Error>(())
+/// ```
+pub fn compare(old: &Sample, new: &Sample, control: &Control) -> Result<Comparison> {
+    let in_new = positions(old.features(), new.features());
+    let old_rows = old.rows().select_columns((0..in_new.len()).filter(|&column| in_new[column].is_some()));
+    let new_rows = new.rows().select_columns(in_new.into_iter().flatten());
+    let matching = matching::match_rows(&old_rows, &new_rows, MAX_TABLE_BYTES, control)?;
+    let pair = |(old, new): (usize, usize)| Pair { old, new, distance: old_rows[old].distance(&new_rows[new]) };
+    let mut pairs: Vec<Pair> = matching.pairs.into_iter().map(pair).collect();
+    pairs.sort_unstable();
+    Ok(Comparison {
+        pairs,
+        shared_features: old_rows.width(),
+        all_features: old.features().len() + new.features().len() - old_rows.width(),
+        larger_size: old.size().max(new.size()),
+        slack: matching.slack,
+    })
+}
