@@ -1,0 +1,80 @@
+//! `sample`, `check` and `compare` as users call them.
+
+mod support;
+
+use itertools::Itertools;
+use support::{Sandbox, in_repository};
+
+const RADIO: &str = "c 1 Radio\nc 2 Navigation, \"GPS\"\np cnf 2 1\n-2 1 0\n";
+
+#[test]
+fn a_sample_passes_its_check_and_equals_itself() {
+    let sandbox = Sandbox::new();
+    let model = in_repository("data/body-comfort/v4.xml");
+    sandbox.succeed(&["sample", &model, "-t", "3", "-o", "sample.csv"]);
+    assert_eq!(sandbox.succeed(&["sample", &model, "-t", "3"]).stdout, sandbox.read("sample.csv"));
+    let check = sandbox.succeed(&["check", &model, "sample.csv", "-t", "3", "--json"]).json();
+    assert_eq!(check["valid_interactions"], check["covered_interactions"]);
+    assert_eq!(sandbox.succeed(&["compare", "sample.csv", "sample.csv", "--json"]).json()["similarity"], 1.0);
+}
+
+#[test]
+fn check_fails_on_an_invalid_or_incomplete_sample() {
+    let sandbox = Sandbox::new();
+    sandbox.write("radio.dimacs", RADIO).write("sample.csv", "\"Navigation, \"\"GPS\"\"\",Radio\n1,1\n1,0\n0,0\n");
+    let ended = sandbox.run(&["check", "radio.dimacs", "sample.csv", "--json"]);
+    let found = ended.json();
+    assert_eq!((ended.code, &found["valid"], &found["configurations"]), (Some(1), &false.into(), &3.into()));
+    assert_eq!((&found["valid_interactions"], &found["covered_interactions"]), (&3.into(), &2.into()));
+    assert_eq!(found["uncovered_examples"], serde_json::json!([["Radio", "!Navigation, \"GPS\""]]));
+}
+
+#[test]
+fn the_running_example_of_the_paper_scores_as_its_formula_says() {
+    let features =
+        "BCS Wiper Budget Premium Door Window Mirrors Security CLS RCK Info Bluetooth USB Driving Cruise ACC";
+    let sample = |features: &str, rows: &[&str]| {
+        let is_on = |row: &str, name| ["BCS", "Wiper", "Door"].contains(&name) || row.split(' ').contains(&name);
+        let line = |row: &&str| features.split(' ').map(|name| u8::from(is_on(row, name))).join(",");
+        format!("{}\n{}\n", features.replace(' ', ","), rows.iter().map(line).join("\n"))
+    };
+    let [one, two, three, four] = [
+        "Budget Window Driving Cruise",
+        "Budget Mirrors Driving Cruise ACC",
+        "Budget Window Mirrors Driving Cruise",
+        "Premium Mirrors Driving Cruise ACC",
+    ];
+    let later = [
+        "Budget Window Info Bluetooth",
+        "Premium Window Info USB",
+        "Budget Window Mirrors Info Bluetooth Voice Driving Cruise",
+        "Premium Window Info Bluetooth Voice Driving Cruise ACC",
+    ];
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("s.csv", sample(features, &[one, two, three, four]))
+        .write("s1.csv", sample(features, &[one, three, four]));
+    sandbox.write("s2.csv", sample(&format!("{features} Voice"), &later));
+    let similarity =
+        |old, new| sandbox.succeed(&["compare", old, new, "--json"]).json()["similarity"].as_f64().unwrap();
+    assert_eq!(similarity("s.csv", "s1.csv"), 0.75);
+    assert!((similarity("s1.csv", "s2.csv") - 19.0 / 34.0).abs() < 1e-15);
+}
+
+#[test]
+fn wrong_calls_name_the_remedy_and_leave_the_output_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("radio.dimacs", RADIO).write("kept.csv", "precious");
+    sandbox.write("never.dimacs", "p cnf 2 3\n1 0\n-1 2 0\n-2 0\n").write("bad.dimacs", "p cnf 2 1\n1 x 0\n");
+    sandbox.write("empty.dimacs", "").write("none.dimacs", "p cnf 0 0\n");
+    let refuse =
+        |arguments: &[&str], phrases| sandbox.refuse(&[&["sample", "-o", "kept.csv"], arguments].concat(), phrases);
+    refuse(&["never.dimacs"], &["never.dimacs", "no valid configuration"]);
+    refuse(&["bad.dimacs"], &["bad.dimacs:2", "`x`"]);
+    refuse(&["empty.dimacs"], &["empty.dimacs", "is empty"]);
+    refuse(&["none.dimacs"], &["none.dimacs", "no features"]);
+    refuse(&["radio.dimacs", "--sampler", "yassa"], &["did you mean `yasa`"]);
+    refuse(&["radio.dimacs", "--sampler", "incling", "-t", "3"], &["`incling`", "choose t = 2"]);
+    refuse(&["radio.dimacs", "--sampler", "icpl", "--passes", "2"], &["no setting `passes`"]);
+    assert_eq!(sandbox.read("kept.csv"), "precious");
+}

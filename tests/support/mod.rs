@@ -1,0 +1,107 @@
+//! What the tests share: running the binary, and plain oracles for small models.
+#![allow(dead_code, reason = "each test file uses a part")]
+
+pub mod oracle;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A scratch folder in which the binary runs.
+pub struct Sandbox(tempfile::TempDir);
+
+/// What a run of the binary left.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A row of a result table, by column name.
+pub type Record = BTreeMap<String, String>;
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn table(&self, name: &str) -> Vec<Record> {
+        read_table(&self.path(name))
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_sampline"));
+        command.args(arguments).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ended {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ended { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Runs a command that must succeed.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &[&str]) -> Ended {
+        let ended = self.run(arguments);
+        assert_eq!(ended.code, Some(0), "{arguments:?}: {ended:?}");
+        ended
+    }
+
+    /// Runs a command that must refuse its input with a message that has all of `phrases`.
+    #[track_caller]
+    pub fn refuse(&self, arguments: &[&str], phrases: &[&str]) {
+        let ended = self.run(arguments);
+        assert_eq!(ended.code, Some(2), "{arguments:?}: {ended:?}");
+        for phrase in phrases {
+            assert!(ended.stderr.contains(phrase), "`{phrase}` is not in: {}", ended.stderr);
+        }
+    }
+}
+
+impl Ended {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+pub fn read_table(path: &Path) -> Vec<Record> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// A number in a row of a table.
+pub fn number(record: &Record, column: &str) -> f64 {
+    record[column].parse().unwrap()
+}
+
+/// The absolute path of a file of this repository.
+pub fn in_repository(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The absolute path of a file of the public data.
+pub fn public_data(path: &str) -> String {
+    format!("{}/{path}", std::env::var("SAMPLINE_DATA").expect("SAMPLINE_DATA names the public data"))
+}
+
+/// The configuration of a property test that is the same on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(0);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
