@@ -54,6 +54,63 @@ pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
+/// Text without the byte-order mark that a caller's own decoding may have left.
+pub(crate) fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The lines that are not blank, trimmed, each with its number.
+pub(crate) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, content)| !content.is_empty())
+}
+
+/// An XML document that knows the lines of its nodes.
+pub(crate) struct Xml<'a> {
+    document: roxmltree::Document<'a>,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> Xml<'a> {
+    /// Parses XML. A document type is refused, and with it all entities but the standard ones.
+    pub fn parse(text: &'a str) -> Result<Self> {
+        // A declaration must come first, but editors leave blank lines before it.
+        let start = text.trim_start();
+        let skipped_lines = line_at(text, text.len() - start.len()) - 1;
+        let document = roxmltree::Document::parse(start).map_err(|error| {
+            Error::new(format_args!("malformed XML: {error}")).at_line(skipped_lines + error.pos().row as usize)
+        })?;
+        let after_line_ends = start.match_indices('\n').map(|(offset, _)| offset + 1);
+        Ok(Self { document, line_ends: std::iter::repeat_n(0, skipped_lines).chain(after_line_ends).collect() })
+    }
+
+    pub fn root(&self) -> roxmltree::Node<'_, 'a> {
+        self.document.root_element()
+    }
+
+    /// The line, counted from 1, on which a node starts.
+    pub fn line(&self, node: roxmltree::Node) -> usize {
+        1 + self.line_ends.partition_point(|&end| end <= node.range().start)
+    }
+}
+
+/// The text of an element, which comments may interrupt.
+pub(crate) fn text_in(node: roxmltree::Node) -> String {
+    node.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect()
+}
+
+/// Text as it stands in an XML element, or in an attribute in double quotes.
+pub(crate) fn escape_xml(text: &str) -> Result<String> {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => escaped.push_str(&format!("&#{};", u32::from(c))),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => bail!("XML cannot hold the name {text:?}; rename the feature"),
+            _ => escaped.push(c),
+        }
+    }
+    Ok(escaped)
+}
+
 /// Parses TOML, with the line in any error.
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| match error.span() {

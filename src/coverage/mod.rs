@@ -3,6 +3,7 @@
 //! This module judges the samplers, so it shares the solver with them and nothing else.
 
 mod criterion;
+mod diagnosis;
 mod scan;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use criterion::Demand;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
+pub use diagnosis::{Violation, conflicting_constraints};
 use scan::{Scan, Tally};
 
 use crate::bits::{BitMatrix, Bits, Incidence};

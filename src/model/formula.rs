@@ -49,16 +49,50 @@ impl std::ops::Not for Formula {
 impl ModelBuilder {
     /// Requires that a formula holds.
     pub fn require(&mut self, formula: &Formula) {
+        let mut text = String::new();
+        self.write_formula(formula, false, &mut text);
+        self.require_as(formula, text);
+    }
+
+    /// Requires that a formula holds, which messages show as `text`.
+    pub fn require_as(&mut self, formula: &Formula, text: String) {
+        self.begin(text, false);
         self.require_unless(formula, true, Vec::new());
     }
 
-    /// Requires that no two of `members` hold.
-    pub fn at_most_one(&mut self, members: &[Lit]) {
+    /// Appends a formula in UVL's syntax.
+    fn write_formula(&self, formula: &Formula, is_operand: bool, text: &mut String) {
+        let (opening, operator, operands): (_, _, Vec<&Formula>) = match formula {
+            Formula::Literal(literal) => return text.push_str(&self.wording(*literal)),
+            Formula::Not(operand) => {
+                text.push('!');
+                return self.write_formula(operand, true, text);
+            }
+            Formula::And(parts) if parts.is_empty() => return text.push_str("true"),
+            Formula::Or(parts) if parts.is_empty() => return text.push_str("false"),
+            Formula::And(parts) => ("", " & ", parts.iter().collect()),
+            Formula::Or(parts) => match &parts[..] {
+                [Formula::Not(condition), consequence] => ("", " => ", vec![condition, consequence]),
+                _ => ("", " | ", parts.iter().collect()),
+            },
+            Formula::Iff(sides) => ("", " <=> ", sides.iter().collect()),
+            Formula::AtMostOne(parts) => ("at most 1 of ", ", ", parts.iter().collect()),
+        };
+        text.extend([if is_operand { "(" } else { "" }, opening]);
+        for (place, operand) in operands.into_iter().enumerate() {
+            text.push_str(if place > 0 { operator } else { "" });
+            self.write_formula(operand, true, text);
+        }
+        text.push_str(if is_operand { ")" } else { "" });
+    }
+
+    /// Adds to the current constraint that no two of `members` hold.
+    pub(super) fn exclude_each_other(&mut self, members: &[Lit]) {
         if members.len() <= LARGEST_PAIRWISE_GROUP {
-            members.iter().array_combinations().for_each(|[&a, &b]| self.clause([!a, !b]));
+            members.iter().array_combinations().for_each(|[&a, &b]| self.emit([!a, !b]));
         } else {
             for (earlier, member) in self.any_before(members) {
-                self.clause([!earlier, !member]);
+                self.emit([!earlier, !member]);
             }
         }
     }
@@ -81,21 +115,21 @@ impl ModelBuilder {
                 excuses.extend(compounds.iter().map(|&(part, value)| self.define(part).signed(value)));
                 match last {
                     Some((part, value)) => self.require_unless(part, value, excuses),
-                    None => self.clause(excuses),
+                    None => self.emit(excuses),
                 }
             }
             (Formula::Iff(sides), _) => {
                 let (left, right) = (self.define(&sides[0]), self.define(&sides[1]).signed(value));
-                self.clause(excuses.iter().copied().chain([!left, right]));
-                self.clause(excuses.iter().copied().chain([left, !right]));
+                self.emit(excuses.iter().copied().chain([!left, right]));
+                self.emit(excuses.iter().copied().chain([left, !right]));
             }
             (Formula::AtMostOne(parts), true) if excuses.is_empty() => {
                 let members = self.define_each(parts);
-                self.at_most_one(&members);
+                self.exclude_each_other(&members);
             }
             (Formula::Literal(_) | Formula::AtMostOne(_), _) => {
                 excuses.push(self.define(formula).signed(value));
-                self.clause(excuses);
+                self.emit(excuses);
             }
         }
     }
@@ -133,13 +167,13 @@ impl ModelBuilder {
     }
 
     /// A literal that holds exactly when one of `options` does.
-    fn define_any(&mut self, options: &[Lit]) -> Lit {
+    pub(super) fn define_any(&mut self, options: &[Lit]) -> Lit {
         if let [only] = options {
             return *only;
         }
         let any = self.helper();
-        options.iter().for_each(|&option| self.clause([!option, any]));
-        self.clause(options.iter().copied().chain([!any]));
+        options.iter().for_each(|&option| self.emit([!option, any]));
+        self.emit(options.iter().copied().chain([!any]));
         any
     }
 

@@ -2,25 +2,36 @@
 
 mod builder;
 mod cnf;
+mod constraint;
+mod export;
 mod formats;
 mod formula;
+mod group;
 pub mod history;
+pub mod limits;
 mod literal;
+mod names;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rand::seq::SliceRandom;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use builder::{ModelBuilder, Role};
+use builder::Traits;
+pub use builder::{ModelBuilder, Role, SymbolType};
 pub use cnf::Cnf;
 pub(crate) use cnf::normalize;
+pub use constraint::Constraint;
+use constraint::Provenance;
+pub(crate) use formats::dimacs::without_symbol_type;
 pub use formula::Formula;
 pub use literal::Lit;
 pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals};
+pub(crate) use names::{ARTIFICIAL_ROOT, is_scaffolding, name_key};
 
-use crate::error::{Error, Locate, Result, did_you_mean};
+use crate::error::{Error, Locate, Result, did_you_mean, excerpt};
 use crate::{files, seed};
 
 /// Which features count for coverage and similarity.
@@ -41,14 +52,17 @@ pub enum FeatureScope {
 #[derive(Clone, Debug)]
 pub struct Model {
     source: String,
+    scope: FeatureScope,
     features: Arc<[String]>,
     /// The names of the variables after the features; empty for a nameless helper.
     other_names: Vec<String>,
+    traits: Vec<Traits>,
+    /// The variables by [`name_key`], built on first use.
+    by_name: OnceLock<FxHashMap<String, usize>>,
     /// For each variable, its place in the order in which the source declares them.
     declared_at: Vec<usize>,
     cnf: Cnf,
-    /// For each clause, the line of the constraint that it came from.
-    origins: Vec<usize>,
+    provenance: Provenance,
     shuffled: bool,
 }
 
@@ -70,7 +84,24 @@ impl Model {
     /// # Ok::<(), sampline::Error>(())
     /// ```
     pub fn parse(text: &str, source: &str, scope: FeatureScope) -> Result<Self> {
-        formats::parse(text).and_then(|builder| builder.finish(source, scope)).in_file(source)
+        formats::parse(files::without_bom(text)).and_then(|builder| builder.finish(source, scope)).in_file(source)
+    }
+
+    /// Parses DIMACS that is no model file, so that the caller names it in messages.
+    pub(crate) fn parse_unnamed(text: &str) -> Result<Self> {
+        formats::dimacs::parse(text)?.finish("", FeatureScope::All)
+    }
+
+    /// The same model with the constraints that `add` gives a builder, in which the model's
+    /// variables keep their numbers. `origin` names them in messages.
+    pub fn extended(&self, origin: &str, add: impl FnOnce(&mut ModelBuilder) -> Result<()>) -> Result<Self> {
+        let mut builder = ModelBuilder::continuing(self);
+        builder.at_line(1).reading(origin, add)?;
+        let mut model = builder.finish(&self.source, self.scope).in_file(origin)?;
+        for place in &mut model.declared_at {
+            *place = self.declared_at.get(*place).copied().unwrap_or(*place);
+        }
+        Ok(Self { shuffled: self.shuffled, ..model })
     }
 
     /// Where the model came from, as messages name it.
@@ -94,11 +125,27 @@ impl Model {
 
     /// The variable with a name, whether or not it counts.
     pub fn variable(&self, name: &str) -> Result<usize> {
-        let mut names = self.features.iter().chain(&self.other_names);
-        names.position(|known| !known.is_empty() && known == name).ok_or_else(|| {
+        self.find(name).ok_or_else(|| {
             let hint = did_you_mean(name, self.features.iter().map(String::as_str));
-            Error::new(format_args!("{} has no feature `{name}`{hint}", self.source))
+            Error::new(format_args!("{} has no feature `{}`{hint}", self.source, excerpt(name)))
         })
+    }
+
+    /// Like [`variable`](Self::variable), for a name that the model may well lack.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        // Features come last here, so that they win over a helper of the same name.
+        let named = (0..self.cnf.variables()).rev().filter_map(|v| Some((name_key(self.name(v)?).into_owned(), v)));
+        self.by_name.get_or_init(|| named.collect()).get(&*name_key(name)).copied()
+    }
+
+    /// What a variable stands for.
+    pub fn role(&self, variable: usize) -> Role {
+        self.traits[variable].role
+    }
+
+    /// The Kconfig type of a variable, if the model's file gives one.
+    pub fn symbol_type(&self, variable: usize) -> Option<SymbolType> {
+        self.traits[variable].symbol_type
     }
 
     /// The place of a variable among the source's declarations; in DIMACS, its number less one.
@@ -109,11 +156,6 @@ impl Model {
     /// The clauses.
     pub fn cnf(&self) -> &Cnf {
         &self.cnf
-    }
-
-    /// The line of the constraint that a clause came from.
-    pub fn origin(&self, clause: usize) -> usize {
-        self.origins[clause]
     }
 
     /// A literal as users write it: `Radio` or `!Radio`.
@@ -138,21 +180,20 @@ impl Model {
         let (features, others) = variables.split_at_mut(self.features.len());
         features.shuffle(&mut random);
         others.shuffle(&mut random);
-        let mut clauses: Vec<usize> = (0..self.origins.len()).collect();
+        let mut clauses: Vec<usize> = (0..self.cnf.clauses().len()).collect();
         clauses.shuffle(&mut random);
 
         let name = |&variable: &usize| self.name(variable).unwrap_or_default().to_owned();
-        let mut cnf = Cnf::new(self.cnf.variables());
-        clauses.iter().for_each(|&clause| cnf.push(self.cnf[clause].iter().copied()));
-        cnf.renumber(&inverse(&variables));
+        let mut reordered = self.with_clauses(clauses);
+        reordered.cnf.renumber(&inverse(&variables));
         Self {
-            source: self.source.clone(),
             features: variables[..self.features.len()].iter().map(name).collect(),
             other_names: variables[self.features.len()..].iter().map(name).collect(),
             declared_at: (0..variables.len()).collect(),
-            cnf,
-            origins: clauses.iter().map(|&clause| self.origins[clause]).collect(),
+            traits: variables.iter().map(|&variable| self.traits[variable]).collect(),
+            by_name: OnceLock::new(),
             shuffled: true,
+            ..reordered
         }
     }
 }

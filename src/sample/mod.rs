@@ -1,21 +1,30 @@
 //! Samples: configurations as rows of bits over named features.
 
-mod config;
-mod csv;
+mod featureide;
+mod folder;
+mod format;
+mod json;
+mod kconfig;
+mod numbered;
+mod partial;
 mod recorded;
+mod table;
+mod table_writer;
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub use format::Format;
+pub use partial::PartialSample;
 pub use recorded::Recording;
 
 use crate::bits::BitMatrix;
-use crate::error::{Locate, Result, bail, some_of};
-use crate::files;
-use crate::model::{Model, literals_to_row};
+use crate::error::{Locate, Result, bail, did_you_mean, excerpt, some_of};
+use crate::model::{Model, Role, literals_to_row, name_key};
 
 /// Complete configurations over the same features.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,20 +49,56 @@ impl Sample {
         Self::new(model.features().clone(), rows)
     }
 
-    /// Reads a sample file.
+    /// Reads a sample in any format that lists its features.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_as(path, None, None)
+    }
+
+    /// Reads a file, folder or archive. Without a `format`, the content tells it. A configuration
+    /// that leaves a feature undecided is an error.
+    ///
+    /// With a `model`, the sample is [aligned to](Self::aligned_to) it, and the abstract features and
+    /// helper variables that other tools list are dropped. Some formats need one.
+    pub fn read_as(path: impl AsRef<Path>, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse(&files::read_text(path)?).in_file(path)
+        Self::from_read(format::read(path, format, model)?, model).in_file(path)
     }
 
-    /// Parses the text of a sample file.
+    /// Parses the text of a sample in any format that lists its features.
     pub fn parse(text: &str) -> Result<Self> {
-        csv::parse(text)
+        Self::parse_as(text, None, None)
     }
 
-    /// Writes the text of a sample file.
+    /// Like [`read_as`](Self::read_as), for the text of one file.
+    pub fn parse_as(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
+        Self::from_read(format::parse(text, format, model)?, model)
+    }
+
+    fn from_read((rows, format): (PartialSample, Format), model: Option<&Model>) -> Result<Self> {
+        match (model, format) {
+            (None, _) => rows.into_complete(),
+            // Our own formats hold exactly the features that count.
+            (Some(model), Format::Csv | Format::Json) => rows.into_complete()?.aligned_to(model),
+            (Some(model), _) => rows.without_uncounted(model)?.into_complete()?.aligned_to(model),
+        }
+    }
+
+    /// Writes the sample as CSV.
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {
-        csv::write(self, out)
+        self.write_to(out, Format::Csv, None)
+    }
+
+    /// Writes a format that is one file. A matrix needs the `model`.
+    pub fn write_to(&self, out: &mut dyn Write, format: Format, model: Option<&Model>) -> Result<()> {
+        format::write(self, format, model, out)
+    }
+
+    /// Writes any format. A file is replaced whole or not at all. In a [folder](Format::is_folder),
+    /// the sample replaces the one that was written there before, and other files stay untouched.
+    ///
+    /// The `model` tells Kconfig fragments which symbols are hidden or not Boolean.
+    pub fn write_as(&self, path: impl AsRef<Path>, format: Format, model: Option<&Model>) -> Result<()> {
+        format::write_path(self, format, model, path.as_ref())
     }
 
     /// The names of the columns.
@@ -80,9 +125,11 @@ impl Sample {
         let lacking = unmatched(model.features(), &columns);
         let surplus = unmatched(&self.features, &positions(&self.features, model.features()));
         if !surplus.is_empty() {
-            let remedy = match model.variable(surplus[0]) {
-                Ok(_) => "`--features all` counts abstract features too",
-                Err(_) => "was it made for another version?",
+            let hint = did_you_mean(surplus[0], lacking.iter().copied());
+            let remedy = match model.find(surplus[0]).map(|variable| model.role(variable)) {
+                Some(Role::Auxiliary) => "helper variables never count, so remove their columns".to_owned(),
+                Some(_) => "`--features all` counts abstract features too".to_owned(),
+                None => format!("was it made for another version?{hint}"),
             };
             bail!("the sample has {}, which {} does not count; {remedy}", some_of(&surplus), model.source());
         } else if !lacking.is_empty() {
@@ -94,8 +141,15 @@ impl Sample {
 
 /// For each of `names`, its position in `among`.
 pub(crate) fn positions(names: &[String], among: &[String]) -> Vec<Option<usize>> {
-    let index: FxHashMap<&String, usize> = among.iter().zip(0..).collect();
-    names.iter().map(|name| index.get(name).copied()).collect()
+    let index: FxHashMap<_, usize> = among.iter().map(|name| name_key(name)).zip(0..).collect();
+    names.iter().map(|name| index.get(&name_key(name)).copied()).collect()
+}
+
+fn ensure_distinct(features: &[String]) -> Result<()> {
+    match features.iter().map(|name| name_key(name)).duplicates().next() {
+        Some(name) => bail!("two columns are named `{}`; remove one of them", excerpt(&name)),
+        None => Ok(()),
+    }
 }
 
 /// The names that [`positions`] did not find.

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Sample, config};
+use super::folder::TextFile;
+use super::{Sample, format};
 use crate::error::{Error, Locate, Result, bail, some_of};
 use crate::files::into_text;
 use crate::model::Model;
 use crate::model::history::{Digest, Entry, Spool, visit_files};
 
-/// Folders of FeatureIDE `.config` files, somewhere below a folder named after their version.
+/// Folders of `.config` files, somewhere below a folder named after their version.
 #[derive(Debug)]
 pub struct Recording {
     path: PathBuf,
@@ -59,10 +60,11 @@ impl Recording {
                 some_of(&folders)
             );
         }
-        let read = |(entry, digest): &(Entry, Digest)| -> Result<(String, String)> {
+        let read = |(entry, digest): &(Entry, Digest)| -> Result<TextFile> {
             let text = self.contents.get(*digest).and_then(into_text).in_file(&entry.path)?;
-            Ok((entry.path.display().to_string(), text))
+            Ok(TextFile { path: entry.path.clone(), text })
         };
-        config::parse(&files.iter().map(read).collect::<Result<Vec<_>>>()?, model)
+        let files: Vec<TextFile> = files.iter().map(read).try_collect()?;
+        format::parse_files(&files, None, Some(model))?.0.into_complete()
     }
 }

@@ -5,33 +5,20 @@
 mod backend;
 mod compatibility;
 mod descent;
+mod explain;
 mod lanes;
 mod propagator;
 
 use backend::Backend;
 pub(crate) use compatibility::{Compatibility, rule_out};
 use descent::{Descent, Landing};
+pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
 use lanes::Lanes;
 pub(crate) use propagator::{Propagator, is_assigned, undo};
 
 use crate::bits::{self, BitMatrix, Bits};
-use crate::error::Error;
-use crate::model::{Cnf, Lit, Model, literals_in};
-
-/// The error for a model without a valid configuration.
-pub(crate) fn unsatisfiable(model: &Model) -> Error {
-    let holds_up_to = |&last: &usize| {
-        let mut prefix = Cnf::new(model.cnf().variables());
-        model.cnf().clauses().take(last + 1).for_each(|clause| prefix.push(clause.iter().copied()));
-        Solver::new(&prefix).solve(&[]).is_some()
-    };
-    let clauses: Vec<usize> = (0..model.cnf().clauses().len()).collect();
-    let culprit = clauses.partition_point(holds_up_to);
-    Error::new("the model has no valid configuration: this constraint contradicts those before it; remove or weaken one of them")
-        .at_line(model.origin(culprit))
-        .in_file(model.source())
-}
+use crate::model::{Cnf, Lit, literals_in};
 
 /// Completes assignments. What it learns at a dead end goes to its propagator, so that a choice
 /// which failed once is refused at once the next time.

@@ -1,8 +1,10 @@
 //! FeatureIDE's `model.xml`: a tree of features, and rules across it.
 
-use roxmltree::{Document, Node};
+use roxmltree::Node;
 
-use crate::error::{Error, Result, bail};
+use crate::error::{Locate, Result, bail};
+use crate::files::{Xml, text_in};
+use crate::model::limits::deeper;
 use crate::model::{Formula, Lit, ModelBuilder, Role};
 
 const FEATURE_TAGS: [&str; 4] = ["and", "or", "alt", "feature"];
@@ -11,22 +13,20 @@ const FEATURE_TAGS: [&str; 4] = ["and", "or", "alt", "feature"];
 const ANNOTATION_TAGS: [&str; 5] = ["description", "graphics", "property", "attribute", "tags"];
 
 pub(super) fn parse(text: &str) -> Result<ModelBuilder> {
-    let document = Document::parse(text)
-        .map_err(|error| Error::new(format_args!("malformed XML: {error}")).at_line(error.pos().row as usize))?;
-    let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut reader = Reader { builder: ModelBuilder::default(), line_ends };
-    reader.model(document.root_element())?;
+    let xml = Xml::parse(text)?;
+    let mut reader = Reader { builder: ModelBuilder::default(), xml: &xml };
+    reader.model(xml.root())?;
     Ok(reader.builder)
 }
 
-struct Reader {
+struct Reader<'a> {
     builder: ModelBuilder,
-    line_ends: Vec<usize>,
+    xml: &'a Xml<'a>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn line(&self, node: Node) -> usize {
-        1 + self.line_ends.partition_point(|&end| end < node.range().start)
+        self.xml.line(node)
     }
 
     fn builder_at(&mut self, node: Node) -> &mut ModelBuilder {
@@ -40,18 +40,19 @@ impl Reader {
         }
         let section = |name| parts(model).filter(move |&section| tag(section) == name).flat_map(parts);
         for root in section("struct") {
-            let selected = self.feature(root)?;
-            self.builder_at(root).clause([selected]);
+            let selected = self.feature(root, 0)?;
+            self.builder_at(root).root(selected);
         }
         for rule in section("constraints") {
-            let [formula] = self.exactly(rule)?;
+            let [formula] = self.exactly(rule, 0)?;
             self.builder_at(rule).require(&formula);
         }
         Ok(())
     }
 
     /// Declares a feature with all below it.
-    fn feature(&mut self, node: Node) -> Result<Lit> {
+    fn feature(&mut self, node: Node, depth: usize) -> Result<Lit> {
+        let depth = deeper(depth).at_line(self.line(node))?;
         if !FEATURE_TAGS.contains(&tag(node)) {
             bail!(at self.line(node), "<{}> is no feature; expected <and>, <or>, <alt> or <feature>", tag(node));
         }
@@ -60,18 +61,14 @@ impl Reader {
         let is_group = matches!(tag(node), "or" | "alt");
         let mut children = Vec::new();
         for part in parts(node) {
-            let child = self.feature(part)?;
-            self.builder_at(part).clause([!child, parent]);
-            if !is_group && self.flag(part, "mandatory")? {
-                self.builder.clause([!parent, child]);
-            }
+            let child = self.feature(part, depth)?;
+            let mandatory = !is_group && self.flag(part, "mandatory")?;
+            self.builder_at(part).child(parent, child, mandatory);
             children.push(child);
         }
         if is_group && !children.is_empty() {
-            self.builder_at(node).clause(children.iter().copied().chain([!parent]));
-            if tag(node) == "alt" {
-                self.builder.at_most_one(&children);
-            }
+            let most = if tag(node) == "alt" { 1 } else { usize::MAX };
+            self.builder_at(node).group(parent, &children, 1..=most).at_line(self.line(node))?;
         }
         Ok(parent)
     }
@@ -84,27 +81,37 @@ impl Reader {
         }
     }
 
-    fn formula(&mut self, node: Node) -> Result<Formula> {
+    fn formula(&mut self, node: Node, depth: usize) -> Result<Formula> {
+        let depth = deeper(depth).at_line(self.line(node))?;
         Ok(match tag(node) {
-            "var" => Formula::Literal(self.builder_at(node).feature(node.text().unwrap_or_default())?),
-            "not" => self.exactly(node).map(|[operand]| !operand)?,
-            "imp" => self.exactly(node).map(|[condition, consequence]| condition.implies(consequence))?,
-            "eq" => Formula::Iff(Box::new(self.exactly(node)?)),
-            "conj" => Formula::And(self.operands(node)?),
-            "disj" => Formula::Or(self.operands(node)?),
-            "atmost1" => Formula::AtMostOne(self.operands(node)?),
+            "var" => Formula::Literal(self.builder_at(node).feature(&text_in(node))?),
+            "not" => self.exactly(node, depth).map(|[operand]| !operand)?,
+            "imp" => self.exactly(node, depth).map(|[condition, consequence]| condition.implies(consequence))?,
+            "eq" => Formula::Iff(Box::new(self.exactly(node, depth)?)),
+            "conj" => Formula::And(self.operands(node, depth)?),
+            "disj" => Formula::Or(self.operands(node, depth)?),
+            "atmost1" => Formula::AtMostOne(self.operands(node, depth)?),
             other => {
                 bail!(at self.line(node), "<{other}> is no formula; expected var, not, imp, eq, conj, disj or atmost1")
             }
         })
     }
 
-    fn operands(&mut self, node: Node) -> Result<Vec<Formula>> {
-        parts(node).map(|operand| self.formula(operand)).collect()
+    /// A long `disj` or `conj` is often written as a deep nest of them, which counts as one level.
+    fn operands(&mut self, node: Node, depth: usize) -> Result<Vec<Formula>> {
+        let mut operands = Vec::new();
+        let mut pending: Vec<Node> = parts(node).rev().collect();
+        while let Some(operand) = pending.pop() {
+            match (tag(node), tag(operand)) {
+                ("disj", "disj") | ("conj", "conj") => pending.extend(parts(operand).rev()),
+                _ => operands.push(self.formula(operand, depth)?),
+            }
+        }
+        Ok(operands)
     }
 
-    fn exactly<const N: usize>(&mut self, node: Node) -> Result<[Formula; N]> {
-        match self.operands(node)?.try_into() {
+    fn exactly<const N: usize>(&mut self, node: Node, depth: usize) -> Result<[Formula; N]> {
+        match self.operands(node, depth)?.try_into() {
             Ok(operands) => Ok(operands),
             Err(found) => bail!(at self.line(node), "<{}> takes {N} operand(s), but has {}", tag(node), found.len()),
         }
@@ -116,6 +123,6 @@ fn tag<'a>(node: Node<'a, '_>) -> &'a str {
 }
 
 /// The child elements that carry meaning.
-fn parts<'a, 'text>(node: Node<'a, 'text>) -> impl Iterator<Item = Node<'a, 'text>> {
+fn parts<'a, 'text>(node: Node<'a, 'text>) -> impl DoubleEndedIterator<Item = Node<'a, 'text>> {
     node.children().filter(|&child| child.is_element() && !ANNOTATION_TAGS.contains(&tag(child)))
 }

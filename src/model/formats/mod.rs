@@ -1,6 +1,6 @@
 //! One reader per model format.
 
-mod dimacs;
+pub(super) mod dimacs;
 mod featureide;
 
 use super::ModelBuilder;

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 pub use spool::Digest;
 pub(crate) use spool::Spool;
-pub(crate) use tree::{Entry, visit_files};
+pub(crate) use tree::{Entry, is_archive, visit_files};
 
 use super::{FeatureScope, Model, formats};
 use crate::error::{Locate, Result, bail, did_you_mean};

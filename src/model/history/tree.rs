@@ -36,6 +36,11 @@ fn as_archive(name: &str) -> Option<(&str, Packing)> {
     Some((&name[..name.len() - suffix.len()], *packing))
 }
 
+/// Whether a path has the name of an archive.
+pub(crate) fn is_archive(path: &Path) -> bool {
+    as_archive(&path.to_string_lossy()).is_some()
+}
+
 /// A file's place in a tree.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {

@@ -1,0 +1,64 @@
+//! What a model forces, and why a model or a configuration is invalid.
+
+use super::{Criterion, Judge};
+use crate::bits::{BitMatrix, Bits};
+use crate::control::Control;
+use crate::error::Result;
+use crate::model::{Constraint, Lit, Model};
+use crate::sample::Sample;
+use crate::solver::{self, Conflict};
+
+/// Why a configuration is invalid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// The constraint that it breaks, or several that it cannot meet together.
+    pub constraints: Vec<Constraint>,
+    /// The choices that break them.
+    pub choices: Vec<Lit>,
+}
+
+/// A small set of constraints that cannot all hold, or `None` if the model has a valid configuration.
+pub fn conflicting_constraints(model: &Model) -> Option<Vec<Constraint>> {
+    Violation::of(model, &[]).map(|violation| violation.constraints)
+}
+
+impl Violation {
+    /// Why no valid configuration has all of `choices`, or `None` if one does. The choices may be
+    /// a partial configuration, with at most one for each variable.
+    pub fn of(model: &Model, choices: &[Lit]) -> Option<Self> {
+        let Conflict { constraints, literals } = solver::conflict(model, choices)?;
+        let constraints = constraints.into_iter().map(|index| model.constraint(index)).collect();
+        Some(Self { constraints, choices: literals })
+    }
+
+    /// Why a row of bits, one for each feature of the model, is invalid, or `None` if it is valid.
+    pub fn of_row(model: &Model, row: &[u64]) -> Option<Self> {
+        let choices: Vec<Lit> = (0..model.features().len()).map(|v| Lit::new(v, row.has(v))).collect();
+        Self::of(model, &choices)
+    }
+}
+
+impl Judge {
+    /// The features that every valid configuration selects.
+    pub fn core_features(&self) -> Vec<&str> {
+        self.features_fixed_at(true)
+    }
+
+    /// The features that no valid configuration selects.
+    pub fn dead_features(&self) -> Vec<&str> {
+        self.features_fixed_at(false)
+    }
+
+    fn features_fixed_at(&self, selected: bool) -> Vec<&str> {
+        let features = self.model().features().iter().enumerate();
+        let fixed = features.filter(|&(feature, _)| self.propagator.root().has(Lit::new(feature, selected).index()));
+        fixed.map(|(_, name)| name.as_str()).collect()
+    }
+
+    /// How many interactions some valid configuration has.
+    pub fn valid_interactions(&self, criterion: &Criterion, control: &Control) -> Result<u64> {
+        let features = self.model().features();
+        let nothing = Sample::new(features.clone(), BitMatrix::new(0, features.len()));
+        Ok(self.measure(&nothing, criterion, 0, control)?.valid_interactions)
+    }
+}

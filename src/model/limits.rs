@@ -1,0 +1,34 @@
+//! The most that a model may have. Linux has 80,000 features and a million clauses.
+
+use crate::error::{Result, bail};
+
+/// The largest model file, with its imports.
+pub const MAX_MODEL_BYTES: u64 = 1 << 30;
+
+/// The most features, abstract ones included.
+pub const MAX_FEATURES: usize = 1_000_000;
+
+/// The most variables, helpers included.
+pub const MAX_VARIABLES: usize = 5_000_000;
+
+/// The most clauses.
+pub const MAX_CLAUSES: usize = 50_000_000;
+
+/// The most levels of a feature tree or a formula.
+pub const MAX_NESTING: usize = 500;
+
+/// Fails if `count` of `things` are more than `limit`.
+pub(crate) fn ensure_at_most(count: usize, limit: usize, things: &str) -> Result<()> {
+    if count > limit {
+        bail!("{count} {things} are more than the limit of {limit}");
+    }
+    Ok(())
+}
+
+/// The level below `depth`, if there may be one.
+pub(crate) fn deeper(depth: usize) -> Result<usize> {
+    if depth >= MAX_NESTING {
+        bail!("this is nested deeper than the limit of {MAX_NESTING} levels");
+    }
+    Ok(depth + 1)
+}

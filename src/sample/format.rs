@@ -1,0 +1,165 @@
+//! The sample formats, and telling them apart.
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::folder::{self, TextFile};
+use super::{PartialSample, Sample, featureide, json, kconfig, numbered, table, table_writer};
+use crate::error::{Locate, Result, bail};
+use crate::files;
+use crate::model::Model;
+
+/// A way to store configurations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// A header of feature names, and a row of 0 and 1 per configuration
+    #[default]
+    Csv,
+    /// The feature names, and a list of the selected ones per configuration
+    Json,
+    /// A folder with a Kconfig .config file per configuration
+    Kconfig,
+    /// A folder with a FeatureIDE XML file per configuration
+    FeatureideXml,
+    /// A folder with a FeatureIDE .config file per configuration
+    FeatureideConfig,
+    /// The table of FeatureIDE from 3.9 and of FeatJAR: + selected, - deselected, 0 undecided
+    FeatureideCsv,
+    /// The table of FeatureIDE up to 3.8: 1 selected, 0 deselected
+    FeatureideOldCsv,
+    /// FeatJAR's table with the columns ID and Group
+    Featjar,
+    /// FeatJAR's DIMACS, with a clause line per configuration
+    FeatjarDimacs,
+    /// SPLCAT's table, with a row per feature
+    Splcat,
+    /// The rows of 0 and 1 of SamplingCA and CAmpactor, with a column per DIMACS variable
+    Matrix,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.to_possible_value().unwrap_or_default().get_name())
+    }
+}
+
+impl Format {
+    /// Whether a sample is a folder with a file per configuration.
+    pub fn is_folder(self) -> bool {
+        self.file_extension().is_some()
+    }
+
+    /// The format to write where none is chosen: JSON to a `.json` file, and CSV to any other.
+    pub fn for_path(path: &Path) -> Self {
+        if path.extension().is_some_and(|found| found.eq_ignore_ascii_case("json")) { Self::Json } else { Self::Csv }
+    }
+
+    /// The extension of the files in a folder of this format.
+    pub(super) fn file_extension(self) -> Option<&'static str> {
+        match self {
+            Self::Kconfig | Self::FeatureideConfig => Some("config"),
+            Self::FeatureideXml => Some("xml"),
+            _ => None,
+        }
+    }
+
+    /// The model, without which this format does not say what its features are.
+    fn needed(self, model: Option<&Model>) -> Result<&Model> {
+        match model {
+            Some(model) => Ok(model),
+            None => bail!("a sample in the format `{self}` does not list its features; name its model with `--model`"),
+        }
+    }
+}
+
+/// Reads a file, folder or archive.
+pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {
+    if folder::is_folder(path) {
+        return parse_files(&folder::read(path, format)?, format, model).in_file(path);
+    }
+    let file = TextFile { path: path.to_owned(), text: files::read_text(path)? };
+    let is_config = path
+        .extension()
+        .or(path.file_name())
+        .is_some_and(|end| ["config", ".config", "defconfig"].iter().any(|known| end.eq_ignore_ascii_case(known)));
+    match format.map_or(is_config, Format::is_folder) {
+        true => parse_files(&[file], format, model),
+        false => parse(&file.text, format, model),
+    }
+    .in_file(path)
+}
+
+/// Parses one text.
+pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {
+    let text = files::without_bom(text);
+    let format = format.or_else(|| match () {
+        () if json::is_json(text) => Some(Format::Json),
+        () if featureide::is_xml(text) => Some(Format::FeatureideXml),
+        () if numbered::is_matrix(text) => Some(Format::Matrix),
+        () if numbered::is_dimacs(text) => Some(Format::FeatjarDimacs),
+        () if kconfig::starts_like_kconfig(text) => Some(Format::Kconfig),
+        () => None,
+    });
+    let (rows, format) = match format {
+        Some(Format::Json) => (json::parse(text)?, Format::Json),
+        Some(Format::Matrix) => (numbered::parse_matrix(text, Format::Matrix.needed(model)?)?, Format::Matrix),
+        Some(Format::FeatjarDimacs) => (numbered::parse_dimacs(text)?, Format::FeatjarDimacs),
+        Some(format) if format.is_folder() => {
+            parse_files(&[TextFile { path: Default::default(), text: text.to_owned() }], Some(format), model)?
+        }
+        _ => table::parse(text, format, model)?,
+    };
+    if rows.size() == 0 || rows.features().is_empty() {
+        bail!("the sample has no configuration; expected a header of feature names and rows of 0 and 1");
+    }
+    Ok((rows, format))
+}
+
+/// Parses a configuration from each file.
+pub(super) fn parse_files(
+    files: &[TextFile],
+    format: Option<Format>,
+    model: Option<&Model>,
+) -> Result<(PartialSample, Format)> {
+    let format = format.unwrap_or_else(|| match () {
+        () if files.iter().any(|file| featureide::is_xml(&file.text)) => Format::FeatureideXml,
+        () if files.iter().any(|file| kconfig::is_kconfig(&file.text, model)) => Format::Kconfig,
+        () => Format::FeatureideConfig,
+    });
+    let rows = match format {
+        Format::FeatureideXml => featureide::parse_xml(files),
+        Format::Kconfig => kconfig::parse(files, format.needed(model)?),
+        _ => featureide::parse_lists(files, format.needed(model)?),
+    };
+    Ok((rows?, format))
+}
+
+/// Writes a format that is one file.
+pub(super) fn write(sample: &Sample, format: Format, model: Option<&Model>, out: &mut dyn Write) -> Result<()> {
+    match format {
+        _ if format.is_folder() => bail!("the format `{format}` has a file per configuration; name a folder with `-o`"),
+        Format::Csv => table_writer::write_csv(sample, out),
+        Format::Json => json::write(sample, out),
+        Format::Matrix => numbered::write_matrix(sample, format.needed(model)?, out),
+        Format::FeatjarDimacs => numbered::write_dimacs(sample, out),
+        _ => table_writer::write_foreign(sample, format, out),
+    }
+}
+
+/// Writes any format to a file or folder.
+pub(super) fn write_path(sample: &Sample, format: Format, model: Option<&Model>, path: &Path) -> Result<()> {
+    let Some(extension) = format.file_extension() else {
+        return files::write_atomically(path, |out| write(sample, format, model, out));
+    };
+    let write_all = || match format {
+        Format::Kconfig => folder::write(path, extension, sample.rows(), kconfig::writer(sample, model)?),
+        Format::FeatureideXml => folder::write(path, extension, sample.rows(), featureide::xml_writer(sample)?),
+        _ => folder::write(path, extension, sample.rows(), featureide::list_writer(sample)?),
+    };
+    write_all().in_file(path)
+}

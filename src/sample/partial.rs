@@ -1,0 +1,222 @@
+//! Configurations that may leave features undecided. Every format is read into these first.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Format, Sample, format};
+use crate::bits::{self, BitMatrix, Bits};
+use crate::error::{Error, Result, bail, some_of};
+use crate::model::{Lit, Model, inverse, is_scaffolding, without_symbol_type};
+use crate::solver::{Propagator, is_assigned};
+
+/// Rows of decided features. In a table, an empty cell is undecided.
+///
+/// ```
+/// use sampline::sample::PartialSample;
+///
+/// let rows = PartialSample::parse_as("Radio,Cruise,Auto\n1,,0\n", None, None)?;
+/// assert_eq!(rows.decided(0).collect::<Vec<_>>(), [("Radio", true), ("Auto", false)]);
+/// # Ok::<(), sampline::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PartialSample {
+    features: Arc<[String]>,
+    selected: BitMatrix,
+    decided: BitMatrix,
+    places: Vec<Place>,
+}
+
+/// Where a row was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Line(usize),
+    File(PathBuf),
+    /// The row has no place of its own.
+    Spread,
+}
+
+/// One row, while it is read.
+pub(super) struct Row {
+    pub selected: Vec<u64>,
+    pub decided: Vec<u64>,
+}
+
+impl Row {
+    pub fn undecided(width: usize) -> Self {
+        Self { selected: bits::empty(width), decided: bits::empty(width) }
+    }
+
+    pub fn deselected(width: usize) -> Self {
+        Self { selected: bits::empty(width), decided: bits::full(width) }
+    }
+
+    pub fn set(&mut self, column: usize, selected: bool) {
+        self.decided.add(column);
+        if selected { self.selected.add(column) } else { self.selected.discard(column) }
+    }
+}
+
+impl PartialSample {
+    /// Reads a file, folder or archive. Without a `format`, the content tells it. Formats that do
+    /// not list their features need the `model`.
+    pub fn read_as(path: impl AsRef<Path>, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
+        Ok(format::read(path.as_ref(), format, model)?.0)
+    }
+
+    /// Like [`read_as`](Self::read_as), for the text of one file.
+    pub fn parse_as(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
+        Ok(format::parse(text, format, model)?.0)
+    }
+
+    /// The names of the columns.
+    pub fn features(&self) -> &Arc<[String]> {
+        &self.features
+    }
+
+    /// The number of rows.
+    pub fn size(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The features that a row decides, each with whether it is selected.
+    pub fn decided(&self, row: usize) -> impl Iterator<Item = (&str, bool)> {
+        self.decided[row].ones().map(move |column| (self.features[column].as_str(), self.selected[row].has(column)))
+    }
+
+    /// For each row, what it decides, in the variables of a model. Abstract features may be among them.
+    pub fn literals(&self, model: &Model) -> Result<Vec<Vec<Lit>>> {
+        let names = Resolver::new(model);
+        let variables: Vec<Option<usize>> = self.features.iter().map(|name| names.require(name)).try_collect()?;
+        let literal = |row: usize, column: usize| Some(Lit::new(variables[column]?, self.selected[row].has(column)));
+        let literals = |row: usize| self.decided[row].ones().filter_map(|column| literal(row, column)).collect();
+        Ok((0..self.size()).map(literals).collect())
+    }
+
+    /// Gives an error the line or file that a row was read from.
+    pub fn locate(&self, row: usize, error: Error) -> Error {
+        match &self.places[row] {
+            Place::Line(line) => error.at_line(*line),
+            Place::File(path) => error.in_file(path),
+            Place::Spread => error,
+        }
+    }
+
+    /// The rows as a sample. Fails if one leaves a feature undecided.
+    pub fn into_complete(self) -> Result<Sample> {
+        let width = self.features.len();
+        if let Some(row) = self.decided.rows().position(|decided| decided.count() < width) {
+            let open = (0..width).filter(|&column| !self.decided[row].has(column));
+            let open = some_of(&open.map(|column| &self.features[column]).collect_vec());
+            let cause =
+                format!("configuration {} is partial: it leaves {open} undecided; decide every feature", row + 1);
+            return Err(self.locate(row, Error::new(cause)));
+        }
+        Ok(Sample::new(self.features, self.selected))
+    }
+
+    pub(super) fn new(features: Arc<[String]>) -> Self {
+        let none = BitMatrix::new(0, features.len());
+        Self { features, selected: none.clone(), decided: none, places: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, row: &Row, place: Place) -> Result<()> {
+        // Where a file lists only what is selected, a short one can stand for very many cells.
+        let bytes = (self.size() + 1) as u64 * self.features.len().div_ceil(4) as u64;
+        if bytes > crate::files::MAX_FILE_BYTES {
+            bail!("the sample is larger than the limit of {} cells", 4 * crate::files::MAX_FILE_BYTES);
+        }
+        self.selected.push(&row.selected);
+        self.decided.push(&row.decided);
+        self.places.push(place);
+        Ok(())
+    }
+
+    /// Whether no row decides anything.
+    pub(super) fn is_blank(&self) -> bool {
+        !self.decided.rows().any(|decided| decided.any())
+    }
+
+    /// Whether no row selects anything.
+    pub(super) fn selects_nothing(&self) -> bool {
+        !self.selected.rows().any(|selected| selected.any())
+    }
+
+    /// Rows and columns exchanged. `features` names the present rows.
+    pub(super) fn transposed(&self, features: Arc<[String]>) -> Self {
+        let places = vec![Place::Spread; self.features.len()];
+        Self { features, selected: self.selected.transposed(), decided: self.decided.transposed(), places }
+    }
+
+    /// Drops the columns of what a model knows but does not count, and names the others as it does.
+    pub(super) fn without_uncounted(self, model: &Model) -> Result<Self> {
+        let names = Resolver::new(model);
+        let counted = |(column, name): (usize, &String)| match names.find(name) {
+            Some(variable) => Some((column, model.features().get(variable)?.clone())),
+            None => (!is_scaffolding(name)).then(|| (column, name.clone())),
+        };
+        let (columns, features): (Vec<usize>, Vec<String>) =
+            self.features.iter().enumerate().filter_map(counted).unzip();
+        super::ensure_distinct(&features)?;
+        let select = |cells: &BitMatrix| cells.select_columns(columns.iter().copied());
+        Ok(Self { features: features.into(), selected: select(&self.selected), decided: select(&self.decided), ..self })
+    }
+
+    /// Decides what follows from the rest of each row, for formats that leave some features out.
+    /// The columns must be the features of the model.
+    pub(super) fn fill_in_consequences(&mut self, model: &Model) {
+        let width = self.features.len();
+        let open_rows = (0..self.size()).filter(|&row| self.decided[row].count() < width).collect_vec();
+        if open_rows.is_empty() {
+            return;
+        }
+        let propagator = Propagator::new(model.cnf());
+        for row in open_rows {
+            let given = self.decided[row].ones().map(|v| Lit::new(v, self.selected[row].has(v))).collect_vec();
+            let mut assignment = propagator.root().to_vec();
+            // A row that conflicts is invalid whatever the rest is, and a check will say so.
+            let conflicts = !propagator.assume(&mut assignment, &given, &mut Vec::new());
+            for feature in 0..width {
+                if !self.decided[row].has(feature) && (conflicts || is_assigned(&assignment, feature)) {
+                    self.decided[row].add(feature);
+                    if assignment.has(Lit::new(feature, true).index()) {
+                        self.selected[row].add(feature);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Finds a model's variables by the names that other tools give them.
+pub(super) struct Resolver<'a> {
+    model: &'a Model,
+    by_number: Vec<usize>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let places: Vec<usize> = (0..model.cnf().variables()).map(|variable| model.declared_at(variable)).collect();
+        Self { model, by_number: inverse(&places) }
+    }
+
+    /// The variables in the order of their DIMACS numbers.
+    pub fn by_number(&self) -> &[usize] {
+        &self.by_number
+    }
+
+    /// FeatureIDE takes KClause's type for part of a name, and calls helper variables by their number.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let numbered = || self.by_number.get(name.parse::<usize>().ok()?.checked_sub(1)?).copied();
+        self.model.find(name).or_else(|| self.model.find(without_symbol_type(name))).or_else(numbered)
+    }
+
+    /// The variable, or `None` for what an export added. Any other name is an error.
+    pub fn require(&self, name: &str) -> Result<Option<usize>> {
+        match self.find(name) {
+            None if !is_scaffolding(name) => self.model.variable(name).map(Some),
+            found => Ok(found),
+        }
+    }
+}

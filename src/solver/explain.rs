@@ -1,0 +1,107 @@
+//! Why there is no solution: a small set of constraints that conflict.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::backend::Backend;
+use crate::bits::{self, Bits};
+use crate::error::Error;
+use crate::model::{Cnf, Lit, Model};
+
+/// Making a conflict minimal takes a solver call per constraint, which only pays for one that can be read.
+const LARGEST_MINIMIZED: usize = 1000;
+
+/// So many constraints of a conflict are shown.
+const SHOWN: usize = 20;
+
+/// Constraints and literals that cannot all hold.
+#[derive(Debug)]
+pub(crate) struct Conflict {
+    /// Positions among the model's constraints, in ascending order.
+    pub constraints: Vec<usize>,
+    pub literals: Vec<Lit>,
+}
+
+/// The error for a model without a valid configuration.
+pub(crate) fn unsatisfiable(model: &Model) -> Error {
+    let constraints = conflict(model, &[]).map(|conflict| conflict.constraints).unwrap_or_default();
+    let mut list = constraints.iter().take(SHOWN).map(|&index| format!("\n  {}", model.constraint(index))).join("");
+    if constraints.len() > SHOWN {
+        list += &format!("\n  and {} more", constraints.len() - SHOWN);
+    }
+    let cause = match constraints.len() {
+        1 => "this constraint never holds; remove or weaken it",
+        _ => "these constraints conflict; remove or weaken one of them",
+    };
+    Error::new(format_args!("the model has no valid configuration: {cause}{list}")).in_file(model.source())
+}
+
+/// Why no solution has all of `literals`, or `None` if one does. Up to [`LARGEST_MINIMIZED`]
+/// constraints, none of them can be left out.
+pub(crate) fn conflict(model: &Model, literals: &[Lit]) -> Option<Conflict> {
+    let given = bits::set_of(2 * model.cnf().variables(), literals.iter().map(|literal| literal.index()));
+    let is_broken = |clause: &[Lit]| clause.iter().all(|&literal| given.has((!literal).index()));
+    if let Some((clause, broken)) = model.cnf().clauses().find_position(|clause| is_broken(clause)) {
+        let literals = broken.iter().map(|&literal| !literal).collect();
+        return Some(Conflict { constraints: vec![model.constraint_of(clause)], literals });
+    }
+
+    let all: Vec<usize> = (0..model.constraints().len()).collect();
+    let mut conflict = Switchboard::new(model, &all).narrow(&all, literals)?;
+    if conflict.constraints.len() <= LARGEST_MINIMIZED {
+        // Fewer literals could call for more constraints, so all stay until the constraints are settled.
+        let mut board = Switchboard::new(model, &conflict.constraints);
+        let literals: Vec<Lit> = literals.iter().copied().filter(|&literal| board.mentions(literal)).collect();
+        for suspect in conflict.constraints.clone() {
+            let others: Vec<usize> = conflict.constraints.iter().copied().filter(|&other| other != suspect).collect();
+            if others.len() < conflict.constraints.len() {
+                conflict = board.narrow(&others, &literals).unwrap_or(conflict);
+            }
+        }
+    }
+    Some(conflict)
+}
+
+/// A solver for some of a model's constraints, each of which can be switched off.
+struct Switchboard {
+    backend: Backend,
+    /// For each constraint, the variable that switches it on.
+    switches: FxHashMap<usize, usize>,
+    /// The solver's numbers for the model's variables. Leaving out the others keeps each call short.
+    numbers: FxHashMap<usize, usize>,
+}
+
+impl Switchboard {
+    fn new(model: &Model, constraints: &[usize]) -> Self {
+        let switches: FxHashMap<usize, usize> = constraints.iter().copied().zip(0..).collect();
+        let mut cnf = Cnf::new(switches.len());
+        let mut numbers = FxHashMap::default();
+        for (index, clause) in model.cnf().clauses().enumerate() {
+            let Some(&switch) = switches.get(&model.constraint_of(index)) else { continue };
+            let mut switched = vec![Lit::new(switch, false)];
+            for literal in clause {
+                let number = *numbers.entry(literal.variable()).or_insert_with(|| cnf.add_variable());
+                switched.push(Lit::new(number, literal.is_selected()));
+            }
+            cnf.push(switched);
+        }
+        Self { backend: Backend::new(&cnf), switches, numbers }
+    }
+
+    fn mentions(&self, literal: Lit) -> bool {
+        self.numbers.contains_key(&literal.variable())
+    }
+
+    /// The part of `constraints` and `literals` that the solver needs to show that they conflict.
+    fn narrow(&mut self, constraints: &[usize], literals: &[Lit]) -> Option<Conflict> {
+        let switch = |constraint: &usize| Lit::new(self.switches[constraint], true);
+        let renumbered = |literal: &Lit| Some(Lit::new(*self.numbers.get(&literal.variable())?, literal.is_selected()));
+        let assumptions = literals.iter().filter_map(renumbered).chain(constraints.iter().map(switch)).collect_vec();
+        let core: FxHashSet<Lit> = self.backend.solve(&assumptions).err()?.into_iter().collect();
+        let is_needed = |literal: &Lit| renumbered(literal).is_some_and(|literal| core.contains(&literal));
+        Some(Conflict {
+            constraints: constraints.iter().copied().filter(|constraint| core.contains(&switch(constraint))).collect(),
+            literals: literals.iter().copied().filter(is_needed).collect(),
+        })
+    }
+}
