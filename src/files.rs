@@ -14,24 +14,29 @@ pub const MAX_FILE_BYTES: u64 = 4 << 30;
 
 /// Reads a text file.
 pub fn read_text(path: &Path) -> Result<String> {
+    read_text_within(path, MAX_FILE_BYTES)
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
     let read = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        into_text(read_bytes(file, size)?)
+        into_text(read_bytes(file, size, limit)?)
     };
     read().in_file(path)
 }
 
-/// Reads all of a source that announces `size` bytes.
-pub(crate) fn read_bytes(source: impl Read, size: u64) -> Result<Vec<u8>> {
+/// Reads all of a source that announces `size` bytes, if it has at most `limit`.
+pub(crate) fn read_bytes(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if size <= MAX_FILE_BYTES {
+    if size <= limit {
         // An archive may announce more than it holds.
         bytes.reserve(size.min(1 << 26) as usize);
-        source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        source.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    if size.max(bytes.len() as u64) > MAX_FILE_BYTES {
-        bail!("the file is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30);
+    if size.max(bytes.len() as u64) > limit {
+        bail!("the file is larger than the limit of {} GiB", limit >> 30);
     }
     Ok(bytes)
 }

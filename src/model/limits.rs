@@ -17,6 +17,12 @@ pub const MAX_CLAUSES: usize = 50_000_000;
 /// The most levels of a feature tree or a formula.
 pub const MAX_NESTING: usize = 500;
 
+/// The most files that a UVL model attaches.
+pub const MAX_IMPORTS: usize = 10_000;
+
+/// The most UVL imports inside each other.
+pub const MAX_IMPORT_DEPTH: usize = 32;
+
 /// Fails if `count` of `things` are more than `limit`.
 pub(crate) fn ensure_at_most(count: usize, limit: usize, things: &str) -> Result<()> {
     if count > limit {

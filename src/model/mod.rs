@@ -25,7 +25,8 @@ pub use cnf::Cnf;
 pub(crate) use cnf::normalize;
 pub use constraint::Constraint;
 use constraint::Provenance;
-pub(crate) use formats::dimacs::without_symbol_type;
+use formats::Surroundings;
+pub(crate) use formats::dimacs::{is_dimacs, without_symbol_type};
 pub use formula::Formula;
 pub use literal::Lit;
 pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals};
@@ -70,7 +71,15 @@ impl Model {
     /// Reads a model file. Its content tells the format.
     pub fn read(path: impl AsRef<Path>, scope: FeatureScope) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse(&files::read_text(path)?, &path.display().to_string(), scope)
+        let read = |path: &Path| files::read_text_within(path, limits::MAX_MODEL_BYTES);
+        let source = &path.display().to_string();
+        Self::parse_in(&read(path)?, Surroundings { source, read: &|import| read(&path.with_file_name(import)) }, scope)
+    }
+
+    /// Whether a file is meant as a model, be it sound or not.
+    pub fn is_model_file(path: &Path) -> bool {
+        path.is_file()
+            && files::read_text_within(path, limits::MAX_MODEL_BYTES).is_ok_and(|text| formats::is_model(&text))
     }
 
     /// Parses the text of a model. `source` names it in messages.
@@ -84,12 +93,33 @@ impl Model {
     /// # Ok::<(), sampline::Error>(())
     /// ```
     pub fn parse(text: &str, source: &str, scope: FeatureScope) -> Result<Self> {
-        formats::parse(files::without_bom(text)).and_then(|builder| builder.finish(source, scope)).in_file(source)
+        let read = &|_: &Path| Err(Error::new("imports need a model that is read from its file"));
+        Self::parse_in(text, Surroundings { source, read }, scope)
+    }
+
+    fn parse_in(text: &str, surroundings: Surroundings, scope: FeatureScope) -> Result<Self> {
+        let source = surroundings.source;
+        formats::parse(text, surroundings).and_then(|builder| builder.finish(source, scope)).in_file(source)
     }
 
     /// Parses DIMACS that is no model file, so that the caller names it in messages.
     pub(crate) fn parse_unnamed(text: &str) -> Result<Self> {
         formats::dimacs::parse(text)?.finish("", FeatureScope::All)
+    }
+
+    /// The same model under more constraints, one a line in UVL's syntax. `origin` names them in
+    /// messages.
+    ///
+    /// ```
+    /// use sampline::model::{FeatureScope, Model};
+    ///
+    /// let model = Model::parse("c 1 Radio\nc 2 Gear Box\np cnf 2 0\n", "car.dimacs", FeatureScope::Concrete)?;
+    /// let narrowed = model.constrained("Radio => !\"Gear Box\"", "--require")?;
+    /// assert_eq!(narrowed.constraint(0).to_string(), "--require:1: Radio => !\"Gear Box\"");
+    /// # Ok::<(), sampline::Error>(())
+    /// ```
+    pub fn constrained(&self, text: &str, origin: &str) -> Result<Self> {
+        self.extended(origin, |builder| formats::uvl::add_constraints(builder, text))
     }
 
     /// The same model with the constraints that `add` gives a builder, in which the model's

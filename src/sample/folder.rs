@@ -14,7 +14,8 @@ use super::partial::Place;
 use crate::bits::BitMatrix;
 use crate::error::{Locate, Result, bail, some_of};
 use crate::files::{self, into_text};
-use crate::model::history::{is_archive, visit_files};
+use crate::model::history::visit_files;
+use crate::model::limits::ensure_at_most;
 
 /// The file that records what we wrote to a folder.
 const MANIFEST: &str = ".sampline.json";
@@ -38,10 +39,6 @@ impl TextFile {
     }
 }
 
-pub(super) fn is_folder(path: &Path) -> bool {
-    path.is_dir() || is_archive(path)
-}
-
 /// `config` or `xml`, for the name of a file that may hold a configuration.
 fn extension_of(name: &str) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
@@ -59,8 +56,10 @@ pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Vec<TextFile>>
         }
         let extension = |names: &[String]| extension_of(names.last()?);
         let fits = |found| format.is_none_or(|format| format.file_extension() == Some(found));
-        let mut found = Vec::new();
+        let (mut found, mut bytes) = (Vec::new(), 0);
         visit_files(path, &|names| extension(names).is_some_and(fits), &mut |entry, content| {
+            bytes += content.len();
+            ensure_at_most(bytes, files::MAX_FILE_BYTES as usize, "bytes of configurations")?;
             found.push((entry.names, TextFile { path: entry.path, text: into_text(content)? }));
             Ok(())
         })?;

@@ -11,7 +11,8 @@ use super::folder::{self, TextFile};
 use super::{PartialSample, Sample, featureide, json, kconfig, numbered, table, table_writer};
 use crate::error::{Locate, Result, bail};
 use crate::files;
-use crate::model::Model;
+use crate::model::history::is_tree;
+use crate::model::{Model, is_dimacs};
 
 /// A way to store configurations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum, schemars::JsonSchema)]
@@ -79,7 +80,7 @@ impl Format {
 
 /// Reads a file, folder or archive.
 pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {
-    if folder::is_folder(path) {
+    if is_tree(path) {
         return parse_files(&folder::read(path, format)?, format, model).in_file(path);
     }
     let file = TextFile { path: path.to_owned(), text: files::read_text(path)? };
@@ -101,7 +102,7 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         () if json::is_json(text) => Some(Format::Json),
         () if featureide::is_xml(text) => Some(Format::FeatureideXml),
         () if numbered::is_matrix(text) => Some(Format::Matrix),
-        () if numbered::is_dimacs(text) => Some(Format::FeatjarDimacs),
+        () if is_dimacs(text) => Some(Format::FeatjarDimacs),
         () if kconfig::starts_like_kconfig(text) => Some(Format::Kconfig),
         () => None,
     });

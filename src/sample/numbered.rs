@@ -19,11 +19,6 @@ pub(super) fn is_matrix(text: &str) -> bool {
         .is_some_and(|line| line.contains([' ', '\t']) && line.split_whitespace().all(|cell| matches!(cell, "0" | "1")))
 }
 
-pub(super) fn is_dimacs(text: &str) -> bool {
-    let is_comment = |line: &str| line == "c" || line.starts_with("c ");
-    content_lines(text).find(|(_, line)| !is_comment(line)).is_some_and(|(_, line)| line.starts_with("p cnf "))
-}
-
 pub(super) fn parse_matrix(text: &str, model: &Model) -> Result<PartialSample> {
     let names = Resolver::new(model);
     let (variables, width) = (names.by_number(), model.features().len());

@@ -1,6 +1,7 @@
 //! DIMACS CNF, with the feature names that comments give.
 
 use crate::error::{Locate, Result, bail, excerpt};
+use crate::files::content_lines;
 use crate::model::limits::{MAX_CLAUSES, MAX_FEATURES, MAX_VARIABLES, ensure_at_most};
 use crate::model::{Lit, ModelBuilder, Role, SymbolType};
 
@@ -33,6 +34,12 @@ struct Reader<'a> {
     clause: Vec<Lit>,
     clauses: usize,
     announced_clauses: usize,
+}
+
+/// Whether a header follows the comments that a text starts with.
+pub(crate) fn is_dimacs(text: &str) -> bool {
+    let first = content_lines(text).find(|(_, line)| !line.starts_with('c'));
+    first.is_some_and(|(_, line)| line.split_whitespace().take(2).eq(["p", "cnf"]))
 }
 
 pub(in crate::model) fn parse(text: &str) -> Result<ModelBuilder> {

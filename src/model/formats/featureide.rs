@@ -7,14 +7,15 @@ use crate::files::{Xml, text_in};
 use crate::model::limits::deeper;
 use crate::model::{Formula, Lit, ModelBuilder, Role};
 
+const SECTION_TAGS: [&str; 2] = ["struct", "constraints"];
+
 const FEATURE_TAGS: [&str; 4] = ["and", "or", "alt", "feature"];
 
 /// Elements that may stand beside features and formulas, and constrain nothing.
 const ANNOTATION_TAGS: [&str; 5] = ["description", "graphics", "property", "attribute", "tags"];
 
-pub(super) fn parse(text: &str) -> Result<ModelBuilder> {
-    let xml = Xml::parse(text)?;
-    let mut reader = Reader { builder: ModelBuilder::default(), xml: &xml };
+pub(super) fn parse(xml: &Xml) -> Result<ModelBuilder> {
+    let mut reader = Reader { builder: ModelBuilder::default(), xml };
     reader.model(xml.root())?;
     Ok(reader.builder)
 }
@@ -35,15 +36,23 @@ impl Reader<'_> {
     }
 
     fn model(&mut self, model: Node) -> Result<()> {
-        if !matches!(tag(model), "featureModel" | "extendedFeatureModel") {
-            bail!(at self.line(model), "expected FeatureIDE's <featureModel>, found <{}>", tag(model));
+        let is_known = |node: &Node| SECTION_TAGS.contains(&tag(*node));
+        let holds_rules = |node: &Node| node.descendants().any(|node| tag(node).eq_ignore_ascii_case("rule"));
+        if let Some(stray) = parts(model).find(|node| !is_known(node) && holds_rules(node)) {
+            bail!(at self.line(stray), "rules belong in <constraints>, not in <{}>", tag(stray));
         }
         let section = |name| parts(model).filter(move |&section| tag(section) == name).flat_map(parts);
+        if let Some(second) = section("struct").nth(1) {
+            bail!(at self.line(second), "a model has one root; move this feature below it");
+        }
         for root in section("struct") {
             let selected = self.feature(root, 0)?;
             self.builder_at(root).root(selected);
         }
         for rule in section("constraints") {
+            if tag(rule) != "rule" {
+                bail!(at self.line(rule), "<{}> is no constraint; put it in a <rule>", tag(rule));
+            }
             let [formula] = self.exactly(rule, 0)?;
             self.builder_at(rule).require(&formula);
         }

@@ -1,18 +1,24 @@
 //! The versions of a model, found in folders and archives.
 
+mod change;
 mod spool;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+pub use change::{Change, Snapshot};
 pub use spool::Digest;
 pub(crate) use spool::Spool;
-pub(crate) use tree::{Entry, is_archive, visit_files};
+pub use tree::is_tree;
+pub(crate) use tree::{Entry, visit_files};
 
+use super::formats::Surroundings;
 use super::{FeatureScope, Model, formats};
 use crate::error::{Locate, Result, bail, did_you_mean};
 use crate::files::into_text;
@@ -50,6 +56,15 @@ pub struct Version {
 pub struct History {
     versions: Vec<Version>,
     contents: Spool,
+    /// By the digest of a version that has several files.
+    bundles: FxHashMap<Digest, Bundle>,
+}
+
+/// A UVL model, and the files in and below its folder that it may import.
+#[derive(Debug)]
+struct Bundle {
+    model: Digest,
+    beside: BTreeMap<PathBuf, Digest>,
 }
 
 impl History {
@@ -62,11 +77,23 @@ impl History {
                 (include.is_empty() || matches(&include)) && !matches(&exclude) && selection.spans(version)
             })
         };
-        let mut history = Self { versions: Vec::new(), contents: Spool::new()? };
-        visit_files(path, &wanted, &mut |entry, content| {
-            let name = selection.version_name(&entry.names).unwrap_or_default();
-            history.push(name, &entry.path.display().to_string(), &content)
+        let mut history = Self::empty()?;
+        let may_import = selection.file.as_deref().is_some_and(is_uvl);
+        let is_importable = |names: &[String]| may_import && names.last().is_some_and(|name| is_uvl(name));
+        let (mut importable, mut folders) = (BTreeMap::new(), Vec::new());
+        visit_files(path, &|names| wanted(names) || is_importable(names), &mut |entry, content| {
+            let path: PathBuf = entry.names.iter().collect();
+            if wanted(&entry.names) {
+                let name = selection.version_name(&entry.names).unwrap_or_default();
+                history.push(name, &entry.path.display().to_string(), &content)?;
+                folders.push(path.with_file_name(""));
+            }
+            if may_import {
+                importable.insert(path, history.contents.put(&content)?);
+            }
+            Ok(())
         })?;
+        folders.iter().enumerate().for_each(|(version, folder)| history.bundle(version, folder, &importable));
         history.sort()?;
         let every = selection.every.map_or(1, NonZeroUsize::get);
         history.versions = history.versions.into_iter().step_by(every).collect();
@@ -80,7 +107,7 @@ impl History {
 
     /// A history of the given names and model texts, in the given order.
     pub fn from_texts<'a>(versions: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
-        let mut history = Self { versions: Vec::new(), contents: Spool::new()? };
+        let mut history = Self::empty()?;
         for (name, text) in versions {
             history.push(name, name, text.as_bytes())?;
         }
@@ -103,8 +130,35 @@ impl History {
 
     /// Parses the model of one of this history's versions.
     pub fn model(&self, version: &Version, scope: FeatureScope) -> Result<Model> {
-        let text = self.contents.get(version.digest).and_then(into_text).in_file(&version.source)?;
-        Model::parse(&text, &version.source, scope)
+        let bundle = self.bundles.get(&version.digest);
+        let text_of = |digest| self.contents.get(digest).and_then(into_text);
+        let text = text_of(bundle.map_or(version.digest, |bundle| bundle.model)).in_file(&version.source)?;
+        let read = &|import: &Path| match bundle.and_then(|bundle| bundle.beside.get(import)) {
+            Some(&digest) => text_of(digest).in_file(import),
+            None => bail!(
+                "the version has no file {}; where versions are folders, name the model with `file`",
+                import.display()
+            ),
+        };
+        Model::parse_in(&text, Surroundings { source: &version.source, read }, scope)
+    }
+
+    fn empty() -> Result<Self> {
+        Ok(Self { versions: Vec::new(), contents: Spool::new()?, bundles: FxHashMap::default() })
+    }
+
+    /// Makes the files in and below the folder of a version a part of it, and of its digest.
+    fn bundle(&mut self, version: usize, folder: &Path, files: &BTreeMap<PathBuf, Digest>) {
+        let below = files.range(folder.to_owned()..);
+        let beside: BTreeMap<PathBuf, Digest> =
+            below.map_while(|(path, &digest)| Some((path.strip_prefix(folder).ok()?.to_owned(), digest))).collect();
+        if beside.len() > 1 {
+            let digest = &mut self.versions[version].digest;
+            let bundle = Bundle { model: *digest, beside };
+            let files = bundle.beside.iter().map(|(path, digest)| format!("{digest} {}\0", path.display()));
+            *digest = xxhash_rust::xxh3::xxh3_128(format!("{digest}\0{}", files.format("")).as_bytes());
+            self.bundles.insert(*digest, bundle);
+        }
     }
 
     fn push(&mut self, name: &str, source: &str, content: &[u8]) -> Result<()> {
@@ -139,7 +193,7 @@ impl Selection {
             Some(file) => {
                 let depth = Path::new(file).components().count();
                 let (folders, tail) = names.split_at(names.len().checked_sub(depth)?);
-                (tail.iter().collect::<std::path::PathBuf>() == Path::new(file)).then_some(folders.last()?)
+                (tail.iter().collect::<PathBuf>() == Path::new(file)).then_some(folders.last()?)
             }
             None => {
                 let (stem, extension) = names.last()?.rsplit_once('.')?;
@@ -157,6 +211,10 @@ impl Selection {
         self.from.as_ref().is_none_or(|from| natord::compare(version, from).is_ge())
             && self.to.as_ref().is_none_or(|to| natord::compare(version, to).is_le() || begins_with(to))
     }
+}
+
+fn is_uvl(file: &str) -> bool {
+    file.to_ascii_lowercase().ends_with(".uvl")
 }
 
 fn patterns(globs: &[String]) -> Result<GlobSet> {

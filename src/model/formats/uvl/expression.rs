@@ -1,0 +1,98 @@
+//! UVL's constraints. From tightest to loosest: `!`, `&`, `|`, `=>`, `<=>`; all associate left.
+
+use super::lexer::{Cursor, Kind, Token};
+use super::refuse;
+use crate::error::{Locate, Result};
+use crate::model::limits::deeper;
+use crate::model::{Formula, ModelBuilder};
+
+/// The binary operators, loosest first.
+const OPERATORS: [&str; 4] = ["<=>", "=>", "|", "&"];
+
+const FUNCTIONS: [&str; 5] = ["sum", "avg", "len", "floor", "ceil"];
+
+/// Requires the constraint that `tokens` spell, in which names lack `prefix`.
+pub(super) fn require(builder: &mut ModelBuilder, tokens: &[Token], line: usize, prefix: &str) -> Result<()> {
+    ensure_boolean(tokens)?;
+    let mut parser = Parser { builder, cursor: Cursor::new(tokens, line), prefix };
+    let (formula, _) = parser.operation(0, 0)?;
+    parser.cursor.expect_end("`&`, `|`, `=>` or `<=>` (a name with spaces needs double quotes)")?;
+    builder.at_line(line).require_as(&formula, spelled(tokens));
+    Ok(())
+}
+
+fn ensure_boolean(tokens: &[Token]) -> Result<()> {
+    if let Some([name, _]) =
+        tokens.array_windows().find(|[name, next]| FUNCTIONS.contains(&name.text) && next.text == "(")
+    {
+        return refuse(format_args!("the function `{}`", name.text)).at_line(name.line);
+    }
+    for token in tokens.iter().filter(|token| token.kind == Kind::Symbol) {
+        let construct = match token.text {
+            "==" | "!=" | "<" | ">" | "<=" | ">=" | "=" => "the comparison",
+            "+" | "-" | "*" | "/" => "the arithmetic",
+            _ => continue,
+        };
+        return refuse(format_args!("{construct} `{}` (in a name, it needs double quotes)", token.text))
+            .at_line(token.line);
+    }
+    Ok(())
+}
+
+/// The constraint on one line, without comments.
+fn spelled(tokens: &[Token]) -> String {
+    let spaced = |token: &Token| if OPERATORS.contains(&token.text) { " " } else { "" };
+    tokens.iter().flat_map(|token| [spaced(token), token.text, spaced(token)]).collect()
+}
+
+struct Parser<'b, 't, 'a> {
+    builder: &'b mut ModelBuilder,
+    cursor: Cursor<'t, 'a>,
+    prefix: &'b str,
+}
+
+impl Parser<'_, '_, '_> {
+    /// Operands joined by the operators from `loosest` on, and the height of that formula.
+    /// `depth` counts the parentheses and negations around it.
+    fn operation(&mut self, loosest: usize, depth: usize) -> Result<(Formula, usize)> {
+        let (mut left, mut height) = self.operand(depth)?;
+        while let Some(rank) = (loosest..OPERATORS.len()).find(|&rank| self.cursor.eat(OPERATORS[rank])) {
+            let (right, right_height) = self.operation(rank + 1, depth)?;
+            let above = |height| deeper(height).at_line(self.cursor.line);
+            match (OPERATORS[rank], &mut left) {
+                ("&", Formula::And(parts)) | ("|", Formula::Or(parts)) => {
+                    height = height.max(above(right_height)?);
+                    parts.push(right);
+                }
+                (operator, _) => {
+                    height = above(height.max(right_height))?;
+                    left = match operator {
+                        "&" => Formula::And(vec![left, right]),
+                        "|" => Formula::Or(vec![left, right]),
+                        "=>" => left.implies(right),
+                        _ => Formula::Iff(Box::new([left, right])),
+                    };
+                }
+            }
+        }
+        Ok((left, height))
+    }
+
+    fn operand(&mut self, depth: usize) -> Result<(Formula, usize)> {
+        let line = self.cursor.line;
+        if self.cursor.eat("!") {
+            let (operand, height) = self.operand(deeper(depth).at_line(line)?)?;
+            Ok((!operand, height + 1))
+        } else if self.cursor.eat("(") {
+            let inner = self.operation(0, deeper(depth).at_line(line)?)?;
+            self.cursor.expect(")").map(|()| inner)
+        } else {
+            self.feature().map(|feature| (feature, 0))
+        }
+    }
+
+    fn feature(&mut self) -> Result<Formula> {
+        let name = self.prefix.to_owned() + &self.cursor.reference()?.join(".");
+        self.builder.at_line(self.cursor.line).feature(&name).map(Formula::Literal)
+    }
+}
