@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use itertools::Itertools;
-use sampline::coverage::Judge;
-use sampline::sample::Sample;
-use sampline::{Control, Locate, Result};
+use sampline::coverage::{Judge, Violation};
+use sampline::model::{Constraint, Model};
+use sampline::sample::{Format, Sample};
+use sampline::{Control, Result};
 use serde::Serialize;
 
 use super::Verdict;
@@ -16,14 +17,21 @@ use super::output::{counted, print, print_json};
 /// So many faults of each kind are shown.
 const EXAMPLES: usize = 5;
 
+/// So many choices and constraints of one fault are shown.
+const PARTS_SHOWN: usize = 12;
+
 /// Check that a sample is valid and covers all valid interactions
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
     goal: Goal,
 
-    /// The sample to check
+    /// The sample to check: a file, or a folder or archive with a file per configuration
     sample: PathBuf,
+
+    /// The format of the sample [default: told from its content]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
 
     /// Print the result as JSON
     #[arg(long)]
@@ -38,26 +46,37 @@ struct Findings {
     configurations: usize,
     /// Counted from 1.
     invalid_configurations: Vec<usize>,
+    /// Why the first of them are invalid.
+    violations: Vec<Breach>,
     valid_interactions: u64,
     covered_interactions: u64,
     coverage: f64,
     uncovered_examples: Vec<Vec<String>>,
 }
 
+#[derive(Serialize)]
+struct Breach {
+    configuration: usize,
+    constraints: Vec<Constraint>,
+    choices: Vec<String>,
+}
+
 impl Check {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let (model, criterion) = self.goal.load()?;
         let judge = Judge::new(model)?;
-        let sample = Sample::read(&self.sample)?.aligned_to(judge.model()).in_file(&self.sample)?;
+        let sample = Sample::read_as(&self.sample, self.format, Some(judge.model()))?;
         let coverage = judge.measure(&sample, &criterion, EXAMPLES, control)?;
         let describe =
             |literals: &Vec<_>| literals.iter().rev().map(|&literal| judge.model().describe(literal)).collect();
+        let breach = |&row: &usize| Breach::of(judge.model(), &sample, row);
         let findings = Findings {
             valid: coverage.is_valid(),
             complete: coverage.is_complete(),
             t: criterion.strength,
             configurations: sample.size(),
             invalid_configurations: coverage.invalid_rows.iter().map(|row| row + 1).collect(),
+            violations: coverage.invalid_rows.iter().take(EXAMPLES).filter_map(breach).collect(),
             valid_interactions: coverage.valid_interactions,
             covered_interactions: coverage.covered_interactions,
             coverage: coverage.ratio(),
@@ -68,6 +87,27 @@ impl Check {
     }
 }
 
+impl Breach {
+    fn of(model: &Model, sample: &Sample, row: usize) -> Option<Self> {
+        let Violation { constraints, choices } = Violation::of_row(model, &sample.rows()[row])?;
+        let choices = choices.into_iter().map(|choice| model.describe(choice)).collect();
+        Some(Self { configuration: row + 1, constraints, choices })
+    }
+
+    fn text(&self) -> String {
+        let broken = if self.constraints.len() == 1 { "this constraint" } else { "these constraints together" };
+        let choices = shortened(&self.choices).join(" & ");
+        let constraints = shortened(&self.constraints).join("\n    ");
+        format!("  configuration {} has {choices}, which breaks {broken}:\n    {constraints}", self.configuration)
+    }
+}
+
+/// The first items of a list, and how many more there are.
+fn shortened(items: &[impl ToString]) -> impl Iterator<Item = String> {
+    let more = items.len().checked_sub(PARTS_SHOWN).filter(|&more| more > 0);
+    items.iter().take(PARTS_SHOWN).map(ToString::to_string).chain(more.map(|more| format!("{more} more")))
+}
+
 impl Findings {
     fn text(&self) -> String {
         let size = counted(self.configurations, "configuration");
@@ -75,12 +115,7 @@ impl Findings {
             0 => format!("{size}, all valid"),
             invalid => format!("{size}, {invalid} invalid"),
         }];
-        lines.extend(
-            self.invalid_configurations
-                .iter()
-                .take(EXAMPLES)
-                .map(|row| format!("  configuration {row} breaks the model")),
-        );
+        lines.extend(self.violations.iter().map(Breach::text));
         // Rounding down keeps an incomplete sample from showing 100%.
         let percent = (1e4 * self.coverage).floor() / 100.0;
         let (covered, valid) =

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use sampline::sample::Sample;
+use sampline::model::{FeatureScope, Model};
+use sampline::sample::{Format, Sample};
 use sampline::stability::compare;
 use sampline::{Control, Result};
 use serde_json::json;
@@ -19,6 +20,26 @@ pub struct Compare {
     /// The later sample
     new: PathBuf,
 
+    /// The model of both samples, for formats that do not list the features
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+
+    /// The model of the earlier sample
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    old_model: Option<PathBuf>,
+
+    /// The model of the later sample
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    new_model: Option<PathBuf>,
+
+    /// Which features of the models count
+    #[arg(long, value_enum, default_value_t)]
+    features: FeatureScope,
+
+    /// The format of both samples [default: told from their content]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -26,7 +47,11 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        let (old, new) = rayon::join(|| Sample::read(&self.old), || Sample::read(&self.new));
+        let read = |sample: &PathBuf, own_model: &Option<PathBuf>| {
+            let model = own_model.as_ref().or(self.model.as_ref()).map(|path| Model::read(path, self.features));
+            Sample::read_as(sample, self.format, model.transpose()?.as_ref())
+        };
+        let (old, new) = rayon::join(|| read(&self.old, &self.old_model), || read(&self.new, &self.new_model));
         let (old, new) = (old?, new?);
         let comparison = compare(&old, &new, control)?;
         if self.json {

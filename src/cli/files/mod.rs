@@ -1,6 +1,8 @@
 //! The commands that look into files.
 
 mod compare;
+mod convert;
+mod inspect;
 
 use sampline::{Control, Result};
 
@@ -9,12 +11,16 @@ use super::Verdict;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Compare(compare::Compare),
+    Inspect(inspect::Inspect),
+    Convert(convert::Convert),
 }
 
 impl Command {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         match self {
             Self::Compare(command) => command.execute(control),
+            Self::Inspect(command) => command.execute(control),
+            Self::Convert(command) => command.execute(),
         }
     }
 }

@@ -1,0 +1,240 @@
+//! `sampline inspect`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::HumanCount;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sampline::coverage::{Criterion, Judge};
+use sampline::model::history::{self, Change, Digest, History, Selection, Snapshot, Version};
+use sampline::model::{FeatureScope, Model};
+use sampline::{Control, Result};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::cli::Verdict;
+use crate::cli::output::{counted, print, print_json, say};
+
+/// So many names of a list are shown. JSON has them all.
+const NAMES_SHOWN: usize = 8;
+
+/// Describe a model, or what changed along a history
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// A model, or a folder or archive of versions
+    #[arg(value_name = "MODEL|HISTORY")]
+    path: PathBuf,
+
+    /// The strength of the interactions to count
+    #[arg(short = 't', value_name = "T", default_value_t = 2)]
+    strength: usize,
+
+    /// Do not count interactions, which is most of the work on a large model
+    #[arg(long, conflicts_with = "strength")]
+    quick: bool,
+
+    /// Which features count
+    #[arg(long, value_enum, default_value_t)]
+    features: FeatureScope,
+
+    /// Print the result as JSON, with every name
+    #[arg(long)]
+    json: bool,
+
+    /// The model's file name, where each version is a folder or archive
+    #[arg(long, value_name = "NAME", help_heading = "History")]
+    file: Option<String>,
+
+    /// Only versions that match a pattern
+    #[arg(long, value_name = "PATTERN", help_heading = "History")]
+    include: Vec<String>,
+
+    /// No versions that match a pattern
+    #[arg(long, value_name = "PATTERN", help_heading = "History")]
+    exclude: Vec<String>,
+
+    /// The first version, or the start of its name
+    #[arg(long, value_name = "VERSION", help_heading = "History")]
+    from: Option<String>,
+
+    /// The last version, or the start of its name
+    #[arg(long, value_name = "VERSION", help_heading = "History")]
+    to: Option<String>,
+
+    /// Only every so many versions
+    #[arg(long, value_name = "N", help_heading = "History")]
+    every: Option<NonZeroUsize>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    features: usize,
+    variables: usize,
+    constraints: usize,
+    clauses: usize,
+    core_features: Vec<String>,
+    dead_features: Vec<String>,
+    t: usize,
+    valid_interactions: Option<u64>,
+    #[serde(skip)]
+    snapshot: Snapshot,
+}
+
+/// One version of a history.
+#[derive(Serialize)]
+struct Step<'a> {
+    version: &'a str,
+    #[serde(flatten)]
+    summary: Option<&'a Summary>,
+    /// Since the last version that could be read.
+    #[serde(flatten)]
+    change: Option<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    newly_dead_features: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+impl Inspect {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        if history::is_tree(&self.path) {
+            return self.inspect_history(control);
+        }
+        let summary = self.summarize(Model::read(&self.path, self.features)?, control)?;
+        if self.json { print_json(&summary) } else { print(summary.text()) }?;
+        Ok(Verdict::Passed)
+    }
+
+    fn summarize(&self, model: Model, control: &Control) -> Result<Summary> {
+        let judge = Judge::new(model)?;
+        let (model, criterion) = (judge.model(), Criterion::t_wise(self.strength));
+        let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
+        Ok(Summary {
+            features: model.features().len(),
+            variables: model.cnf().variables(),
+            constraints: model.constraints().len(),
+            clauses: model.cnf().clauses().len(),
+            core_features: owned(judge.core_features()),
+            dead_features: owned(judge.dead_features()),
+            t: self.strength,
+            valid_interactions: (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?,
+            snapshot: Snapshot::of(model),
+        })
+    }
+
+    fn inspect_history(&self, control: &Control) -> Result<Verdict> {
+        let selection = Selection {
+            file: self.file.clone(),
+            include: self.include.clone(),
+            exclude: self.exclude.clone(),
+            from: self.from.clone(),
+            to: self.to.clone(),
+            every: self.every,
+        };
+        let history = History::open(&self.path, &selection)?;
+        let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
+        let started = AtomicUsize::new(0);
+        let summarize = |version: &&Version| {
+            control.checkpoint("inspecting versions", started.fetch_add(1, Ordering::Relaxed), distinct.len())?;
+            let model = history.model(version, self.features);
+            Ok((version.digest, model.and_then(|model| self.summarize(model, &control.silenced()))))
+        };
+        let summaries: FxHashMap<Digest, Result<Summary>> =
+            distinct.par_iter().map(summarize).collect::<Result<_>>()?;
+        control.checkpoint("inspecting versions", distinct.len(), distinct.len())?;
+
+        let mut last_sound = None;
+        let step = |version| Step::new(version, &summaries[&version.digest], &mut last_sound);
+        let steps = history.versions().iter().map(step).collect_vec();
+        if self.json {
+            print_json(&json!({ "distinct_versions": distinct.len(), "versions": steps }))?;
+        } else {
+            print(format_args!(
+                "{}, {} distinct\n\n{}",
+                counted(steps.len(), "version"),
+                HumanCount(distinct.len() as u64),
+                table(&steps)
+            ))?;
+        }
+        let errors = steps.iter().filter_map(|step| step.error.as_ref()).unique().collect_vec();
+        for error in &errors {
+            say!("error: {error}");
+        }
+        Ok(Verdict::passed_if(errors.is_empty()))
+    }
+}
+
+impl Summary {
+    fn text(&self) -> String {
+        let number = |count: usize| HumanCount(count as u64).to_string();
+        let listed = |names: &[String]| match names.len() {
+            0 => "0".to_owned(),
+            count => format!("{}: {}", number(count), some_names(names)),
+        };
+        let mut rows = vec![
+            ("features", number(self.features)),
+            ("variables", number(self.variables)),
+            ("constraints", number(self.constraints)),
+            ("clauses", number(self.clauses)),
+            ("core features", listed(&self.core_features)),
+            ("dead features", listed(&self.dead_features)),
+        ];
+        rows.extend(
+            self.valid_interactions
+                .map(|count| ("valid interactions", format!("{} at t = {}", HumanCount(count), self.t))),
+        );
+        rows.iter().map(|(label, value)| format!("{label:20}{value}")).join("\n")
+    }
+}
+
+impl<'a> Step<'a> {
+    fn new(version: &'a Version, summary: &'a Result<Summary>, last_sound: &mut Option<&'a Summary>) -> Self {
+        let (summary, error) = (summary.as_ref().ok(), summary.as_ref().err().map(ToString::to_string));
+        let pair = summary.and_then(|summary| Some((last_sound.replace(summary)?, summary)));
+        let newly_dead = |(before, now): (&Summary, &'a Summary)| {
+            let were_dead: FxHashSet<&String> = before.dead_features.iter().collect();
+            now.dead_features.iter().filter(|name| !were_dead.contains(name)).map(String::as_str).collect()
+        };
+        let change = pair.map(|(before, now)| before.snapshot.change_to(&now.snapshot));
+        Self { version: &version.name, summary, change, newly_dead_features: pair.map(newly_dead), error }
+    }
+
+    fn changes(&self) -> String {
+        let Some(change) = &self.change else { return self.error.as_ref().map_or("", |_| "unreadable").to_owned() };
+        let dead = self.newly_dead_features.iter().flatten().map(ToString::to_string).collect_vec();
+        let lists = [("added", &change.added_features), ("removed", &change.removed_features), ("now dead", &dead)];
+        let named = lists
+            .iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(verb, names)| format!("{verb} {}", some_names(names)));
+        let (added, removed) = (change.added_constraints, change.removed_constraints);
+        (added + removed > 0).then(|| format!("constraints +{added} -{removed}")).into_iter().chain(named).join("\n")
+    }
+}
+
+/// A row for each version that differs from the one before.
+fn table(steps: &[Step]) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    table.set_header(["version", "features", "clauses", "core", "dead", "interactions", "changes"]);
+    for step in steps.iter().filter(|step| step.change.is_none() || !step.changes().is_empty()) {
+        let counts = step.summary.map_or([None; 5], |summary| {
+            let sizes = [summary.features, summary.clauses, summary.core_features.len(), summary.dead_features.len()];
+            let [features, clauses, core, dead] = sizes.map(|size| Some(size as u64));
+            [features, clauses, core, dead, summary.valid_interactions]
+        });
+        let counts = counts.map(|count| count.map(|count| HumanCount(count).to_string()).unwrap_or_default());
+        table.add_row(itertools::chain!([step.version.to_owned()], counts, [step.changes()]));
+    }
+    table.column_iter_mut().skip(1).take(5).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt()
+}
+
+fn some_names(names: &[String]) -> String {
+    let shown = names.iter().take(NAMES_SHOWN).join(", ");
+    if names.len() > NAMES_SHOWN { format!("{shown} and {} more", names.len() - NAMES_SHOWN) } else { shown }
+}
