@@ -3,6 +3,7 @@
 
 Usage: scripts/bench_formats.py [BINARY]. SAMPLINE_DATA names the public data.
 Each figure covers the whole process: reading, translating, and writing DIMACS or CSV to nowhere.
+Reading uses one thread, so CPU time is what an idle machine takes, however busy this one is.
 """
 
 import multiprocessing
@@ -12,7 +13,6 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -82,15 +82,14 @@ def generate(path: Path, lines: Callable[[int], Iterator[str]], features: int) -
 
 
 def run_once(binary: str, path: Path) -> tuple[float, float]:
-    """The seconds and megabytes of one conversion."""
+    """The CPU seconds and megabytes of one conversion."""
     target = "csv" if path.suffix == ".csv" else "dimacs"
     command = [binary, "convert", str(path), "--to", target, "-o", os.devnull]
-    start = time.perf_counter()
     process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def report(binary: str, label: str, path: Path) -> None:
@@ -102,7 +101,7 @@ def report(binary: str, label: str, path: Path) -> None:
 
 def main() -> None:
     binary = sys.argv[1] if len(sys.argv) > 1 else "target/release/sampline"
-    print("| Input | MB | Seconds | MB/s | Peak MB |\n|---|--:|--:|--:|--:|")
+    print("| Input | MB | CPU seconds | MB/s | Peak MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for lines in (dimacs, xml, uvl, sxfm, csv):
             for features in (20_000, 200_000):

@@ -48,6 +48,8 @@ pub(crate) fn into_text(bytes: Vec<u8>) -> Result<String> {
             let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
             bail!(at line, "this is not UTF-8 text; save the file as UTF-8")
         }
+        // Where all lines end in a carriage return alone, a first comment would swallow the file.
+        (text, ..) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
         // Keeping the buffer halves the memory that a large sample needs.
         (Cow::Borrowed(text), ..) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(Error::new),
         (text, ..) => Ok(text.into_owned()),

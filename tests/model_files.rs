@@ -56,7 +56,13 @@ fn one_model_reads_the_same_in_every_format_however_it_is_saved() {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let padded = format!("\n \n{}\n\n", text.replace('\n', " \n\n"));
-        for bytes in [text.trim_end().into(), windows.into_bytes(), utf16, padded.into_bytes()] {
+        for bytes in [
+            text.trim_end().into(),
+            text.replace('\n', "\r").into_bytes(),
+            windows.into_bytes(),
+            utf16,
+            padded.into_bytes(),
+        ] {
             let model = Model::read(sandbox.write("car", bytes).path("car"), FeatureScope::All).unwrap();
             assert_eq!(configurations(&model), expected_with(radio), "{file}");
         }

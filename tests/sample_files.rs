@@ -92,6 +92,20 @@ fn a_table_reads_the_same_as_people_type_it() {
 }
 
 #[test]
+fn a_model_settles_letter_case_and_columns_of_remarks() {
+    let model = car(FeatureScope::Concrete);
+    let typed = "GEAR BOX;manual;Why;Auto;Extras;Radio;Cruise\n1E+00;1;;0;1;1;0\n1;0;new in May;1;1;0;1\n";
+    assert_eq!(Sample::parse_as(typed, None, Some(&model)), Sample::parse(CARS));
+    assert_refused(typed, "line 3: `Why` must be 0 or 1");
+    let titled = format!("sep=;\nMy plan\n{}", seed("sample/splcat.csv"));
+    assert_eq!(Sample::parse_as(&titled, None, Some(&model)), Sample::parse(CARS));
+
+    let twins = Model::parse("c 1 Ab\nc 2 aB\np cnf 2 0\n", "m", FeatureScope::All).unwrap();
+    assert_eq!(Sample::parse_as("aB,Ab\n1,0\n", None, Some(&twins)), Sample::parse("Ab,aB\n0,1\n"));
+    assert!(Sample::parse_as("AB,Ab\n1,0\n", None, Some(&twins)).unwrap_err().to_string().contains("has `AB`"));
+}
+
+#[test]
 fn features_may_be_named_like_values_labels_and_separators() {
     for names in
         [&["1", "2", "3"][..], &["X", "Y"], &["a;b;c"], &["Configuration", "B"], &["ID", "Group", "A"], &["#1", "B"]]
@@ -154,7 +168,7 @@ fn abstract_features_that_a_list_omits_are_derived_or_else_refused() {
     let sandbox = with_car();
     sandbox
         .write("s/10.config", "\"Gear Box\"\r\nAuto\r\nExtras\r\nCruise\r\n")
-        .write("s/9.config", seed("sample/one-featureide.config"));
+        .write("s/9.config", seed("sample/one-featureide.config").replace('\n', "\r"));
     let read = |model: &Model| Sample::read_as(sandbox.path("s"), None, Some(model));
     assert_eq!(read(&car(FeatureScope::Concrete)), Sample::parse(CARS));
     assert_eq!(read(&car(FeatureScope::All)), Sample::parse(&seed("sample/plain.csv")));

@@ -219,6 +219,7 @@ impl ModelBuilder {
             other_names: names.collect(),
             traits: order.iter().map(|&variable| self.traits[variable]).collect(),
             by_name: Default::default(),
+            by_lowercase_name: Default::default(),
             declared_at: order,
             cnf: self.cnf,
             provenance: self.provenance,

@@ -5,10 +5,19 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::formats::dimacs::{TYPE_WORDS, is_helper_name, without_symbol_type};
+use super::limits::MAX_VARIABLES;
 use super::names::{ARTIFICIAL_ROOT, HELPER_PREFIX};
 use super::{Lit, Model, Role, inverse};
 use crate::error::{Result, bail};
 use crate::files::escape_xml;
+
+const NUMBER_BYTES: usize = MAX_VARIABLES.ilog10() as usize + 1;
+
+/// The digits of a variable's number, and spaces after them.
+fn padded(number: usize) -> [u8; NUMBER_BYTES] {
+    let digits = number.to_string();
+    std::array::from_fn(|place| digits.as_bytes().get(place).copied().unwrap_or(b' '))
+}
 
 impl Model {
     /// Writes the model as DIMACS. Variable `v` gets the number [`declared_at(v)`](Self::declared_at)
@@ -16,15 +25,19 @@ impl Model {
     pub fn write_dimacs(&self, out: &mut dyn Write) -> Result<()> {
         self.write_dimacs_names(out)?;
         writeln!(out, "p cnf {} {}", self.cnf.variables(), self.cnf.clauses().len())?;
-        let numbers: Vec<String> = self.declared_at.iter().map(|place| format!("{} ", place + 1)).collect();
-        let mut line = String::new();
+        // Formatting each number once, in a table that stays in the cache, beats formatting each literal.
+        let numbers: Vec<[u8; NUMBER_BYTES]> = self.declared_at.iter().map(|place| padded(place + 1)).collect();
+        let mut line = Vec::new();
         for clause in self.cnf.clauses() {
             line.clear();
             for literal in clause {
-                line.extend([if literal.is_selected() { "" } else { "-" }, &numbers[literal.variable()]]);
+                let number = &numbers[literal.variable()];
+                line.extend((!literal.is_selected()).then_some(b'-'));
+                line.extend_from_slice(number.trim_ascii_end());
+                line.push(b' ');
             }
-            line.push_str("0\n");
-            out.write_all(line.as_bytes())?;
+            line.extend_from_slice(b"0\n");
+            out.write_all(&line)?;
         }
         Ok(())
     }

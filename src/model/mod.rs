@@ -60,6 +60,8 @@ pub struct Model {
     traits: Vec<Traits>,
     /// The variables by [`name_key`], built on first use.
     by_name: OnceLock<FxHashMap<String, usize>>,
+    /// The same in lower case, with `None` where that fits several.
+    by_lowercase_name: OnceLock<FxHashMap<String, Option<usize>>>,
     /// For each variable, its place in the order in which the source declares them.
     declared_at: Vec<usize>,
     cnf: Cnf,
@@ -78,8 +80,9 @@ impl Model {
 
     /// Whether a file is meant as a model, be it sound or not.
     pub fn is_model_file(path: &Path) -> bool {
-        path.is_file()
-            && files::read_text_within(path, limits::MAX_MODEL_BYTES).is_ok_and(|text| formats::is_model(&text))
+        let has_extension = formats::EXTENSIONS.iter().any(|&known| path.extension().is_some_and(|end| end == known));
+        let is_model = |text: String| if text.trim().is_empty() { has_extension } else { formats::is_model(&text) };
+        path.is_file() && files::read_text_within(path, limits::MAX_MODEL_BYTES).is_ok_and(is_model)
     }
 
     /// Parses the text of a model. `source` names it in messages.
@@ -168,6 +171,18 @@ impl Model {
         self.by_name.get_or_init(|| named.collect()).get(&*name_key(name)).copied()
     }
 
+    /// Like [`find`](Self::find), or else the only variable whose name differs just in letter case.
+    pub(crate) fn find_ignoring_case(&self, name: &str) -> Option<usize> {
+        let index = || {
+            let mut index = FxHashMap::default();
+            for (variable, name) in (0..self.cnf.variables()).filter_map(|v| Some((v, self.name(v)?))) {
+                index.entry(name_key(name).to_lowercase()).and_modify(|only| *only = None).or_insert(Some(variable));
+            }
+            index
+        };
+        self.find(name).or_else(|| *self.by_lowercase_name.get_or_init(index).get(&name_key(name).to_lowercase())?)
+    }
+
     /// What a variable stands for.
     pub fn role(&self, variable: usize) -> Role {
         self.traits[variable].role
@@ -222,6 +237,7 @@ impl Model {
             declared_at: (0..variables.len()).collect(),
             traits: variables.iter().map(|&variable| self.traits[variable]).collect(),
             by_name: OnceLock::new(),
+            by_lowercase_name: OnceLock::new(),
             shuffled: true,
             ..reordered
         }

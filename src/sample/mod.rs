@@ -78,7 +78,7 @@ impl Sample {
         match (model, format) {
             (None, _) => rows.into_complete(),
             // Our own formats hold exactly the features that count.
-            (Some(model), Format::Csv | Format::Json) => rows.into_complete()?.aligned_to(model),
+            (Some(model), Format::Csv | Format::Json) => rows.in_case_of(model)?.into_complete()?.aligned_to(model),
             (Some(model), _) => rows.without_uncounted(model)?.into_complete()?.aligned_to(model),
         }
     }

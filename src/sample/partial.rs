@@ -149,6 +149,17 @@ impl PartialSample {
         Self { features, selected: self.selected.transposed(), decided: self.decided.transposed(), places }
     }
 
+    /// Names the columns as a model does, where only their letter case differs.
+    pub(super) fn in_case_of(self, model: &Model) -> Result<Self> {
+        let known = |name: &String| model.find_ignoring_case(name).and_then(|variable| model.name(variable));
+        if self.features == *model.features() {
+            return Ok(self);
+        }
+        let features: Vec<String> = self.features.iter().map(|name| known(name).unwrap_or(name).to_owned()).collect();
+        super::ensure_distinct(&features)?;
+        Ok(Self { features: features.into(), ..self })
+    }
+
     /// Drops the columns of what a model knows but does not count, and names the others as it does.
     pub(super) fn without_uncounted(self, model: &Model) -> Result<Self> {
         let names = Resolver::new(model);
@@ -209,7 +220,11 @@ impl<'a> Resolver<'a> {
     /// FeatureIDE takes KClause's type for part of a name, and calls helper variables by their number.
     pub fn find(&self, name: &str) -> Option<usize> {
         let numbered = || self.by_number.get(name.parse::<usize>().ok()?.checked_sub(1)?).copied();
-        self.model.find(name).or_else(|| self.model.find(without_symbol_type(name))).or_else(numbered)
+        self.model
+            .find(name)
+            .or_else(|| self.model.find(without_symbol_type(name)))
+            .or_else(numbered)
+            .or_else(|| self.model.find_ignoring_case(name))
     }
 
     /// The variable, or `None` for what an export added. Any other name is an error.

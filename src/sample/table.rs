@@ -19,8 +19,8 @@ const ROWS_SEARCHED: usize = 32;
 const ROWS_EXAMINED: usize = 3;
 
 /// With the words that spreadsheets use in some other languages.
-const SELECTED: [&str; 10] = ["1", "+", "x", "true", "yes", "y", "on", "1.0", "wahr", "vrai"];
-const DESELECTED: [&str; 9] = ["0", "-", "false", "no", "n", "off", "0.0", "falsch", "faux"];
+const SELECTED: [&str; 9] = ["1", "+", "x", "true", "yes", "y", "on", "wahr", "vrai"];
+const DESELECTED: [&str; 8] = ["0", "-", "false", "no", "n", "off", "falsch", "faux"];
 const UNDECIDED: [&str; 3] = ["", "?", "*"];
 
 /// SPLCAT's corner cell, if its rows are features.
@@ -41,15 +41,18 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
     let has_signs = matches!(found, Format::FeatureideCsv | Format::Featjar);
     let features_down = labels > 0 && head.names[labels - 1].eq_ignore_ascii_case(FEATURES_DOWN);
 
-    let columns: Vec<String> = head.names[labels..named].iter().map(|name| unguarded(name).to_owned()).collect();
-    if let Some(nameless) = columns.iter().position(String::is_empty) {
-        bail!(at head.line, "column {} has no name; name it after its feature, or remove it", labels + nameless + 1);
-    } else if columns.len() > 2 && columns.iter().all(|name| name == "0" || name == "1") {
+    if let Some(nameless) = (labels..named).find(|&column| head.names[column].is_empty()) {
+        bail!(at head.line, "column {} has no name; name it after its feature, or remove it", nameless + 1);
+    }
+    let model = model.filter(|_| !features_down);
+    let columns: Vec<usize> = (labels..named).filter(|&column| !head.holds_remarks(column, model)).collect();
+    let names: Vec<String> = columns.iter().map(|&column| unguarded(&head.names[column]).to_owned()).collect();
+    if names.len() > 2 && names.iter().all(|name| name == "0" || name == "1") {
         bail!(at head.line, "the header is missing; the first row must name the features");
     }
-    ensure_distinct(&columns).at_line(head.line)?;
+    ensure_distinct(&names).at_line(head.line)?;
 
-    let mut table = PartialSample::new(columns.into());
+    let mut table = PartialSample::new(names.into());
     let cells = Cells::new(has_signs, found == Format::Splcat);
     let mut row_names = Vec::new();
     let Head { mut records, first_rows, .. } = head;
@@ -59,7 +62,7 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         } else if features_down {
             row_names.push(text_of(&record[labels - 1]));
         }
-        let row = cells.row(record, labels, table.features()).at_line(line)?;
+        let row = cells.row(record, &columns, table.features()).at_line(line)?;
         table.push(&row, Place::Line(line))
     };
     first_rows.iter().try_for_each(|(line, record)| add(*line, record))?;
@@ -132,7 +135,8 @@ impl<'a> Head<'a> {
             if first_values.is_none() && !rows.is_empty() && holds_values(&record) {
                 first_values = Some(rows.len());
             }
-            rows.push((line, record.clone()));
+            // A clone would keep the room that the longest row so far needed.
+            rows.push((line, record.iter().collect()));
         }
         let above = first_values.unwrap_or(rows.len());
         let fullness = |&row: &usize| match rows[row].1.as_slice().starts_with(b"#") && row + 1 < above {
@@ -152,6 +156,14 @@ impl<'a> Head<'a> {
 
     fn column(&self, column: usize) -> impl Iterator<Item = &[u8]> {
         self.first_rows.iter().filter_map(move |(_, record)| record.get(column))
+    }
+
+    /// Whether a column has text rather than values. Only a model shows that it is no damaged feature.
+    fn holds_remarks(&self, column: usize, model: Option<&Model>) -> bool {
+        let is_text = |cell: &[u8]| meaning(cell).is_none() && cell.iter().any(|byte| !byte.is_ascii_digit());
+        self.column(column).any(is_text)
+            && self.column(column).all(|cell| is_text(cell) || is_blank(cell))
+            && model.is_some_and(|model| model.find_ignoring_case(&self.names[column]).is_none())
     }
 
     /// How many leading columns are no features.
@@ -202,6 +214,7 @@ fn holds_values(record: &ByteRecord) -> bool {
     let labels = record.len().saturating_sub(1).min(2);
     let is_label = |cell: &[u8]| cell.trim_ascii().iter().all(u8::is_ascii_digit);
     record.iter().skip(labels).all(|cell| meaning(cell).is_some())
+        && !record.iter().next().is_some_and(|corner| corner.eq_ignore_ascii_case(FEATURES_DOWN.as_bytes()))
         && record.iter().any(|cell| meaning(cell).flatten().is_some())
         && (labels < 2 || meaning(&record[1]).is_some() || is_label(&record[1]))
 }
@@ -222,8 +235,9 @@ fn text_of(cell: &[u8]) -> String {
 fn meaning(cell: &[u8]) -> Option<Option<bool>> {
     let cell = str::from_utf8(cell).ok()?.trim();
     let is_among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    let as_number = || cell.parse::<f64>().ok().filter(|&number| number == 0.0 || number == 1.0).map(|n| Some(n > 0.0));
     let meanings = [(&SELECTED[..], Some(true)), (&DESELECTED, Some(false)), (&UNDECIDED, None)];
-    meanings.into_iter().find(|(words, _)| is_among(words)).map(|(_, meaning)| meaning)
+    meanings.into_iter().find(|(words, _)| is_among(words)).map(|(_, meaning)| meaning).or_else(as_number)
 }
 
 /// What the cells of one dialect mean, as [`SELECTS`], [`DECIDES`] and [`IS_VALUE`].
@@ -255,9 +269,9 @@ impl Cells {
         }
     }
 
-    fn row(&self, record: &ByteRecord, labels: usize, names: &[String]) -> Result<Row> {
+    fn row(&self, record: &ByteRecord, columns: &[usize], names: &[String]) -> Result<Row> {
         let mut row = Row::undecided(names.len());
-        for (column, cell) in record.iter().skip(labels).take(names.len()).enumerate() {
+        for (column, cell) in columns.iter().map(|&column| &record[column]).enumerate() {
             let code = if let &[byte] = cell { self.by_byte[usize::from(byte)] } else { self.code(cell) };
             if code & IS_VALUE == 0 {
                 let values = match (self.has_signs, self.has_crosses) {

@@ -9,7 +9,7 @@ use sampline::{Control, Result};
 use serde_json::json;
 
 use crate::cli::Verdict;
-use crate::cli::output::{print, print_json};
+use crate::cli::output::{print, print_json, say};
 
 /// Measure how similar two samples are, from 0 to 1
 #[derive(clap::Args)]
@@ -54,6 +54,9 @@ impl Compare {
         let (old, new) = rayon::join(|| read(&self.old, &self.old_model), || read(&self.new, &self.new_model));
         let (old, new) = (old?, new?);
         let comparison = compare(&old, &new, control)?;
+        if comparison.shared_features == 0 {
+            say!("note: the samples have no feature in common; with `--model`, letter case does not matter");
+        }
         if self.json {
             print_json(&json!({
                 "similarity": comparison.similarity(),
