@@ -378,6 +378,17 @@ fn archives_are_read_within_limits_and_write_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
+fn links_that_loop_or_lead_nowhere_do_not_disturb_a_history() {
+    let sandbox = Sandbox::new();
+    sandbox.write("h/v1.dimacs", "p cnf 1 0\n");
+    for (link, target) in [("h/a", "."), ("h/b", "../h"), ("h/latest", "gone")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    assert!(sandbox.succeed(&["inspect", "h"]).stdout.starts_with("1 version,"));
+}
+
+#[test]
 fn inspect_describes_a_model_and_the_changes_of_a_history() {
     let sandbox = Sandbox::new();
     sandbox.write("h/v1.dimacs", "c 1 A\nc 2 B\nc 3 C\np cnf 3 2\n1 0\n-2 3 0\n");

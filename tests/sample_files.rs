@@ -222,6 +222,8 @@ fn kconfig_fragments_leave_out_what_users_cannot_set() {
     sandbox.succeed(&["convert", "s.csv", "--model", "tied.dimacs", "--to", "kconfig", "-o", "out"]);
     assert_eq!(sandbox.read("out/00001.config").lines().skip(1).collect_vec(), ["CONFIG_A=y", "# CONFIG_B is not set"]);
     assert_eq!(sandbox.succeed(&["convert", "out", "--model", "tied.dimacs"]).stdout, sandbox.read("s.csv"));
+    sandbox.write("board_defconfig", "CONFIG_A=y\n");
+    sandbox.refuse(&["convert", "board_defconfig", "--model", "tied.dimacs"], &["`CONFIG_B` undecided"]);
     sandbox.refuse(
         &["convert", "out", "--model", "free.dimacs"],
         &["00001.config", "`CONFIG_HIDDEN`, `CONFIG_SIZE` undecided"],

@@ -40,7 +40,7 @@ impl TextFile {
 }
 
 /// `config` or `xml`, for the name of a file that may hold a configuration.
-fn extension_of(name: &str) -> Option<&'static str> {
+pub(super) fn extension_of(name: &str) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
     match () {
         () if name.ends_with(".config") || name.ends_with("defconfig") => Some("config"),

@@ -84,10 +84,7 @@ pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -
         return parse_files(&folder::read(path, format)?, format, model).in_file(path);
     }
     let file = TextFile { path: path.to_owned(), text: files::read_text(path)? };
-    let is_config = path
-        .extension()
-        .or(path.file_name())
-        .is_some_and(|end| ["config", ".config", "defconfig"].iter().any(|known| end.eq_ignore_ascii_case(known)));
+    let is_config = folder::extension_of(&path.to_string_lossy()) == Some("config");
     match format.map_or(is_config, Format::is_folder) {
         true => parse_files(&[file], format, model),
         false => parse(&file.text, format, model),

@@ -99,7 +99,9 @@ pub(super) fn parse(files: &[TextFile], model: &Model) -> Result<PartialSample> 
                 // As in Kconfig, the last line wins.
                 values.insert(bare(symbol), value);
             }
-            let is_fragment = content_lines(text).any(|(_, line)| line == FRAGMENT_MARK);
+            // A defconfig leaves out whatever has its default, which may be `y`.
+            let is_fragment = file.path.to_string_lossy().to_lowercase().ends_with("defconfig")
+                || content_lines(text).any(|(_, line)| line == FRAGMENT_MARK);
             let mut row = Row::undecided(meanings.len());
             for (feature, &(symbol, meaning)) in meanings.iter().enumerate() {
                 // A symbol of its own may have the name of a twin.

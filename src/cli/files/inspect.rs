@@ -1,6 +1,5 @@
 //! `sampline inspect`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -45,29 +44,8 @@ pub struct Inspect {
     #[arg(long)]
     json: bool,
 
-    /// The model's file name, where each version is a folder or archive
-    #[arg(long, value_name = "NAME", help_heading = "History")]
-    file: Option<String>,
-
-    /// Only versions that match a pattern
-    #[arg(long, value_name = "PATTERN", help_heading = "History")]
-    include: Vec<String>,
-
-    /// No versions that match a pattern
-    #[arg(long, value_name = "PATTERN", help_heading = "History")]
-    exclude: Vec<String>,
-
-    /// The first version, or the start of its name
-    #[arg(long, value_name = "VERSION", help_heading = "History")]
-    from: Option<String>,
-
-    /// The last version, or the start of its name
-    #[arg(long, value_name = "VERSION", help_heading = "History")]
-    to: Option<String>,
-
-    /// Only every so many versions
-    #[arg(long, value_name = "N", help_heading = "History")]
-    every: Option<NonZeroUsize>,
+    #[command(flatten, next_help_heading = "History")]
+    selection: Selection,
 }
 
 #[derive(Serialize)]
@@ -127,15 +105,7 @@ impl Inspect {
     }
 
     fn inspect_history(&self, control: &Control) -> Result<Verdict> {
-        let selection = Selection {
-            file: self.file.clone(),
-            include: self.include.clone(),
-            exclude: self.exclude.clone(),
-            from: self.from.clone(),
-            to: self.to.clone(),
-            every: self.every,
-        };
-        let history = History::open(&self.path, &selection)?;
+        let history = History::open(&self.path, &self.selection)?;
         let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
         let started = AtomicUsize::new(0);
         let summarize = |version: &&Version| {

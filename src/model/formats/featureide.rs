@@ -55,6 +55,7 @@ impl Reader<'_> {
             }
             let [formula] = self.exactly(rule, 0)?;
             self.builder_at(rule).require(&formula);
+            self.builder.ensure_room(0).at_line(self.line(rule))?;
         }
         Ok(())
     }

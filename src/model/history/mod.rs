@@ -24,19 +24,26 @@ use crate::error::{Locate, Result, bail, did_you_mean};
 use crate::files::into_text;
 
 /// Which files under a path make up a history.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
 pub struct Selection {
     /// The model's file name, where each version is a folder or archive of several files.
+    #[arg(long, value_name = "NAME")]
     pub file: Option<String>,
     /// If not empty, a version must match one of these patterns, or lie in a folder that does.
+    #[arg(long, value_name = "PATTERN")]
     pub include: Vec<String>,
     /// A version must match none of these patterns, nor lie in a folder that does.
+    #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
     /// The first version, or the start of its name.
+    #[arg(long, value_name = "VERSION")]
     pub from: Option<String>,
     /// The last version, or the start of its name.
+    #[arg(long, value_name = "VERSION")]
     pub to: Option<String>,
     /// Keep the first version and every so many after it.
+    #[arg(long, value_name = "N")]
     pub every: Option<NonZeroUsize>,
 }
 

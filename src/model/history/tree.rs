@@ -67,7 +67,7 @@ pub(crate) fn visit_files(
     wanted: &dyn Fn(&[String]) -> bool,
     visit: &mut dyn FnMut(Entry, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    let mut walk = Walk { wanted, visit, unpacked: 0 };
+    let mut walk = Walk { wanted, visit, unpacked: 0, open_folders: Vec::new() };
     let mut entry = Entry { names: Vec::new(), path: root.to_owned() };
     let name = root.file_name().unwrap_or_default().to_string_lossy();
     if root.is_file() {
@@ -80,6 +80,8 @@ struct Walk<'a> {
     wanted: &'a dyn Fn(&[String]) -> bool,
     visit: &'a mut dyn FnMut(Entry, Vec<u8>) -> Result<()>,
     unpacked: u64,
+    /// The real paths of the folders that the walk is in.
+    open_folders: Vec<PathBuf>,
 }
 
 /// Fails a reader that goes past its allowance. The tar crate keeps a name of any length in memory.
@@ -110,11 +112,18 @@ impl Walk<'_> {
             let file = File::open(&path).in_file(&path)?;
             return self.file(entry, &mut BufReader::new(file), metadata.len());
         }
+        let real_path = path.canonicalize().in_file(&path)?;
+        if self.open_folders.contains(&real_path) {
+            // A link back up leads to nothing new.
+            return Ok(());
+        }
+        self.open_folders.push(real_path);
         for child in fs::read_dir(&path).in_file(&path)? {
             if let Some(child) = entry.child(child.in_file(&path)?.file_name().as_ref()).in_file(&path)? {
                 self.on_disk(child)?;
             }
         }
+        self.open_folders.pop();
         Ok(())
     }
 

@@ -18,7 +18,7 @@ pub(super) fn require(builder: &mut ModelBuilder, tokens: &[Token], line: usize,
     let (formula, _) = parser.operation(0, 0)?;
     parser.cursor.expect_end("`&`, `|`, `=>` or `<=>` (a name with spaces needs double quotes)")?;
     builder.at_line(line).require_as(&formula, spelled(tokens));
-    Ok(())
+    builder.ensure_room(0).at_line(line)
 }
 
 fn ensure_boolean(tokens: &[Token]) -> Result<()> {
