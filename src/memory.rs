@@ -1,6 +1,6 @@
-//! Refusing work that cannot fit in memory, before it starts.
+//! Refusing work that cannot fit in memory before it starts, and sharing memory between jobs.
 
-use std::sync::LazyLock;
+use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 
 use indicatif::HumanBytes;
 use sysinfo::System;
@@ -27,4 +27,39 @@ pub(crate) fn ensure_room(bytes: f64, work: &str) -> Result<()> {
         bail!("{work} needs about {needed} of memory, but this machine has {capacity}");
     }
     Ok(())
+}
+
+/// Memory that concurrent jobs share. They are admitted in the order in which they ask, so that
+/// small jobs cannot starve a large one.
+pub(crate) struct Budget {
+    bytes: u64,
+    /// Held by the job that is next.
+    turn: Mutex<()>,
+    reserved: Mutex<u64>,
+    released: Condvar,
+}
+
+/// A share of a [`Budget`], until it is dropped.
+pub(crate) struct Reservation<'a>(&'a Budget, u64);
+
+impl Budget {
+    pub fn new(bytes: u64) -> Self {
+        Self { bytes, turn: Mutex::default(), reserved: Mutex::default(), released: Condvar::new() }
+    }
+
+    /// Waits until `bytes` are free. A job that needs more than the whole budget runs alone.
+    pub fn reserve(&self, bytes: u64) -> Reservation<'_> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let reserved = self.reserved.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_full = |reserved: &mut u64| *reserved > 0 && reserved.saturating_add(bytes) > self.bytes;
+        *self.released.wait_while(reserved, is_full).unwrap_or_else(PoisonError::into_inner) += bytes;
+        Reservation(self, bytes)
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        *self.0.reserved.lock().unwrap_or_else(PoisonError::into_inner) -= self.1;
+        self.0.released.notify_one();
+    }
 }

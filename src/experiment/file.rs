@@ -1,19 +1,25 @@
-//! An experiment file as the user wrote it.
+//! An experiment file as the user wrote it. The comments on keys are what editors show.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use itertools::Itertools;
-use serde::de::{DeserializeOwned, Error as _};
+use bytesize::ByteSize;
+use schemars::JsonSchema;
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
-use toml::{Spanned, Value};
+use toml::Spanned;
 
+use super::dataset::Dataset;
+use super::plan::SettingValues;
+use super::sweep::{SamplerEntry, Sweep};
+use crate::coverage::Group;
 use crate::model::FeatureScope;
 use crate::model::history::Selection;
 
 /// When a repetition's seed changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Reseed {
     /// Each version has its own seed.
@@ -23,69 +29,88 @@ pub enum Reseed {
     Repetition,
 }
 
-/// A setting that is one value or a list to sweep over.
-#[derive(Clone, Debug)]
-pub(super) struct Sweep<T>(pub Vec<T>);
-
-impl<T: Default> Default for Sweep<T> {
-    fn default() -> Self {
-        Self(vec![T::default()])
-    }
-}
-
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Sweep<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let values = match Value::deserialize(deserializer)? {
-            Value::Array(values) => values,
-            value => vec![value],
-        };
-        if values.is_empty() || !values.iter().map(Value::to_string).all_unique() {
-            return Err(D::Error::custom("a list to sweep over needs one or more values, each once"));
-        }
-        let typed = values.into_iter().map(Value::try_into).try_collect();
-        typed.map(Self).map_err(|error: toml::de::Error| D::Error::custom(error.message()))
-    }
-}
-
-/// A `[[sampler]]` table. Its keys depend on the sampler, so the plan interprets them.
-pub(super) type SamplerEntry = BTreeMap<String, Spanned<Sweep<Value>>>;
-
-#[derive(Debug, Deserialize)]
+/// A Sampline experiment.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Sampline experiment")]
 pub(super) struct ExperimentFile {
-    #[serde(default)]
-    pub seed: u64,
+    /// The source of all seeds [default: 0]
+    pub seed: Option<Sweep<u64>>,
+    /// How often each sampler goes through each history [default: 1]
     pub repetitions: Option<NonZeroUsize>,
+    /// How many features make an interaction [default: 2]
     pub t: Option<Sweep<usize>>,
+    /// Whether each version's variables and clauses are shuffled [default: false]
+    pub shuffle: Option<Sweep<bool>>,
+    /// When the seed changes [default: version]
+    pub reseed: Option<Sweep<Reseed>>,
+    /// Settings whose lists advance together, instead of in every combination
+    pub paired: Option<Vec<String>>,
+    /// Which features count: "concrete" or "all" [default: concrete]
+    #[schemars(with = "Option<Sweep<String>>")]
+    pub features: Option<Sweep<FeatureScope>>,
+    /// Whether the first model of each history is sampled once more, as if it had not changed [default: true]
+    pub noise_floor: Option<bool>,
+    /// The wall time that a job may take, such as "10min"
+    #[serde(default, with = "humantime_serde")]
+    #[schemars(with = "Option<String>")]
+    pub time_limit: Option<Duration>,
+    /// The memory that a job may take, such as "4 GiB"
+    #[serde(default, deserialize_with = "size")]
+    #[schemars(with = "Option<String>")]
+    pub memory_limit: Option<u64>,
+    /// The memory that concurrent jobs share [default: four fifths of the machine's]
+    #[serde(default, deserialize_with = "size")]
+    #[schemars(with = "Option<String>")]
+    pub memory_budget: Option<u64>,
+    /// The versions of a model
     #[serde(default)]
-    pub shuffle: Sweep<bool>,
-    #[serde(default)]
-    pub reseed: Sweep<Reseed>,
-    #[serde(default)]
-    pub features: FeatureScope,
-    #[serde(default)]
+    #[schemars(with = "Vec<HistoryEntry>")]
     pub history: Vec<Spanned<HistoryEntry>>,
+    /// Models that have nothing to do with each other
     #[serde(default)]
+    #[schemars(with = "Vec<ModelEntry>")]
     pub model: Vec<Spanned<ModelEntry>>,
+    /// A sampler and its settings
     #[serde(default)]
+    #[schemars(with = "Vec<super::schema::SamplerTable>")]
     pub sampler: Vec<Spanned<SamplerEntry>>,
+    /// Features whose interactions are covered at a strength of their own
+    #[serde(default)]
+    #[schemars(with = "Vec<super::schema::GroupTable>")]
+    pub group: Vec<Spanned<Group>>,
+    /// A data set in a git repository, besides the built-in ones
+    #[serde(default)]
+    pub dataset: Vec<Dataset>,
+    /// Values from a publication, which the report shows beside ours
+    #[serde(default)]
+    pub published: Vec<Published>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct HistoryEntry {
+    /// What tables call it; part of its seeds [default: from the path]
     pub name: Option<String>,
+    /// The public data set that holds it
     pub dataset: Option<String>,
-    pub path: PathBuf,
+    /// A folder or archive, relative to this file or to the data set
+    pub path: Option<PathBuf>,
+    /// The model's file name, where each version is a folder or archive of several files
     file: Option<String>,
+    /// Patterns, of which a version must match one
     #[serde(default)]
     include: Vec<String>,
+    /// Patterns, of which a version must match none
     #[serde(default)]
     exclude: Vec<String>,
+    /// The first version, or the start of its name
     from: Option<String>,
+    /// The last version, or the start of its name
     to: Option<String>,
+    /// Keep the first version and every so many after it
     every: Option<NonZeroUsize>,
-    /// Versions that may share almost no features with their neighbours.
+    /// Versions that may share almost no features with their neighbours
     #[serde(default)]
     pub accept: Vec<String>,
 }
@@ -103,19 +128,86 @@ impl HistoryEntry {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ModelEntry {
+    /// What tables call it; part of its seeds [default: from the path]
     pub name: Option<String>,
+    /// The public data set that holds it
     pub dataset: Option<String>,
-    pub path: PathBuf,
+    /// A model, or a folder or archive of models
+    pub path: Option<PathBuf>,
+}
+
+/// The keys that every `[[sampler]]` table may have.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct CommonKeys {
+    /// A built-in sampler, or "recorded"
+    pub name: Option<String>,
+    /// What tables call it [default: the name]
+    pub label: Option<String>,
+    /// Overrides the experiment's seed
+    pub seed: Option<u64>,
+    /// Overrides the experiment's t
+    pub t: Option<usize>,
+    /// Overrides the experiment's shuffle
+    pub shuffle: Option<bool>,
+    /// Overrides the experiment's reseed
+    pub reseed: Option<Reseed>,
+}
+
+/// What one job may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Limits {
+    /// The wall time that a job may take, such as "10min"
+    #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub time_limit: Option<Duration>,
+    /// The memory that a job may take, such as "4 GiB"
+    #[serde(default, deserialize_with = "size", serialize_with = "in_bytes", skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub memory_limit: Option<u64>,
 }
 
 /// The keys of a `[[sampler]]` table with `name = "recorded"`.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct RecordedEntry {
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct RecordedKeys {
+    /// recorded: the public data set that holds the samples
     pub dataset: Option<String>,
-    pub path: PathBuf,
+    /// recorded: a folder or archive with a folder of .config files for each version
+    pub path: Option<PathBuf>,
+    /// recorded: only files below a folder of this name count
     pub folder: Option<String>,
+}
+
+/// Values from a publication, which the report shows beside ours.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Published {
+    /// Where they were printed.
+    pub source: String,
+    /// The table that holds our values; `stability` unless given.
+    pub table: Option<String>,
+    /// Its column; named like the table unless given.
+    pub column: Option<String>,
+    /// The column that tells the values apart; `sampler` unless given.
+    pub by: Option<String>,
+    /// What other columns of a row must hold.
+    #[serde(default, rename = "where")]
+    pub conditions: SettingValues,
+    /// The published values.
+    pub values: BTreeMap<String, f64>,
+}
+
+/// Reads an amount of memory. A bare number is refused: it could mean bytes or megabytes.
+fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    let text = String::deserialize(deserializer).ok().filter(|text| text.ends_with(char::is_alphabetic));
+    match text.and_then(|text| text.parse::<ByteSize>().ok()) {
+        Some(size) => Ok(Some(size.as_u64())),
+        None => Err(D::Error::custom("expected an amount of memory with its unit, such as \"4 GiB\"")),
+    }
+}
+
+fn in_bytes<S: serde::Serializer>(bytes: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
+    bytes.map(|bytes| format!("{bytes} B")).serialize(serializer)
 }

@@ -1,98 +1,136 @@
-//! One job: draw a sample of one version, and check it.
+//! The parts of a sampling job that are the same on a thread and in a worker process.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::{Source, Treatment};
-use super::{Reseed, SampleRecord, Status};
+use super::results::Status;
 use crate::control::Control;
-use crate::coverage::{Coverage, Criterion, Judge};
-use crate::error::Result;
+use crate::coverage::{Criterion, Judge};
+use crate::error::Error;
+use crate::model::Model;
 use crate::sample::Sample;
-use crate::samplers::Task;
-use crate::seed;
+use crate::samplers::{Sampler, Task};
 
-/// Seeds keep to 15 digits, which spreadsheets and JSON readers hold exactly.
-const SEED_MASK: u64 = (1 << 48) - 1;
-
-/// All that decides a sample, besides the model and the sampler.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The seeds of one job.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct SamplingJob {
-    version: String,
-    criterion: Criterion,
-    seed: u64,
-    shuffle_seed: Option<u64>,
+    pub seed: u64,
+    pub shuffle_seed: Option<u64>,
+}
+
+/// Why a job has no sound sample. Unlike an [`Error`], it does not end the run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub status: Status,
+    pub reason: String,
+}
+
+impl Failure {
+    pub fn new(status: Status, reason: impl ToString) -> Self {
+        Self { status, reason: reason.to_string() }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::new(Status::Error, error)
+    }
+}
+
+/// What ends a job early.
+pub(super) enum Halt {
+    /// The job failed, and the run goes on.
+    Job(Failure),
+    /// The run cannot go on, and the job is not to blame.
+    Run(Error),
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Job(failure)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Run(error)
+    }
+}
+
+/// What checking a sample found.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Verdict {
+    pub coverage: f64,
+    pub fault: Option<Failure>,
 }
 
 impl SamplingJob {
-    /// The job's seeds come from its identity, never from scheduling.
-    pub fn new(root_seed: u64, history: &str, version: &str, treatment: &Treatment, repetition: usize) -> Self {
-        let series = seed::derive(root_seed, &[history, &repetition.to_string()]);
-        let treated = seed::derive(series, &[&treatment.identity()]);
-        let seed = match treatment.reseed {
-            Reseed::Version => seed::derive(treated, &[version]),
-            Reseed::Repetition => treated,
-        };
-        Self {
-            version: version.to_owned(),
-            criterion: Criterion::t_wise(treatment.strength),
-            seed: seed & SEED_MASK,
-            // All samplers see the same shuffled model.
-            shuffle_seed: treatment.shuffle.then(|| seed::derive(series, &["shuffle", version])),
-        }
+    /// The model as the sampler gets it.
+    pub fn presented<'a>(&self, model: &'a Model) -> std::borrow::Cow<'a, Model> {
+        self.shuffle_seed
+            .map_or(std::borrow::Cow::Borrowed(model), |seed| std::borrow::Cow::Owned(model.shuffled(seed)))
     }
 
-    /// The job's record, and its sample if that is sound.
-    pub fn run(
+    /// The sample, with its columns in the model's order, and the seconds that it took.
+    pub fn draw(
         &self,
-        source: &Source,
-        judge: &Judge,
+        sampler: &dyn Sampler,
+        model: &Model,
+        criterion: &Criterion,
         earlier: Option<&Sample>,
         control: &Control,
-    ) -> (SampleRecord, Option<Sample>) {
-        let start = Instant::now();
-        let drawn = self.draw(source, judge, earlier, control);
-        let seconds = start.elapsed().as_secs_f64();
-        let checked = drawn.and_then(|sample| Ok((judge.measure(&sample, &self.criterion, 0, control)?, sample)));
-        let record = SampleRecord {
-            version: self.version.clone(),
-            seed: self.seed,
-            status: match &checked {
-                Ok((coverage, _)) => {
-                    verdict(coverage, matches!(source, Source::Sampler(sampler) if sampler.promises_coverage()))
-                }
-                Err(error) => Status::Error(error.to_string()),
-            },
-            size: checked.as_ref().ok().map(|(_, sample)| sample.size()),
-            coverage: checked.as_ref().ok().map(|(coverage, _)| coverage.ratio()),
-            seconds,
-        };
-        let sound = checked.ok().filter(|_| record.status == Status::Ok).map(|(_, sample)| sample);
-        (record, sound)
-    }
-
-    fn draw(&self, source: &Source, judge: &Judge, earlier: Option<&Sample>, control: &Control) -> Result<Sample> {
-        match source {
-            Source::Recording(recording) => recording.sample(&self.version, judge.model()),
-            Source::Sampler(sampler) => {
-                let shuffled = self.shuffle_seed.map(|seed| judge.model().shuffled(seed));
-                let model = shuffled.as_ref().unwrap_or(judge.model());
-                let task =
-                    Task { seed: self.seed, earlier, control: control.clone(), ..Task::new(model, &self.criterion) };
-                sampler.sample(&task)?.sample.aligned_to(judge.model())
-            }
-        }
+    ) -> Result<(Sample, f64), Failure> {
+        guarded(|| {
+            let (presented, criterion) = (self.presented(model), within(criterion, model));
+            let task = Task { seed: self.seed, earlier, control: control.clone(), ..Task::new(&presented, &criterion) };
+            let start = Instant::now();
+            let sample = sampler.sample(&task)?.sample;
+            let seconds = start.elapsed().as_secs_f64();
+            Ok((sample.aligned_to(model)?, seconds))
+        })
     }
 }
 
-fn verdict(coverage: &Coverage, must_be_complete: bool) -> Status {
+pub(super) fn judge(model: Arc<Model>) -> Result<Judge, Failure> {
+    guarded(|| Judge::new(model).map_err(|error| Failure::new(Status::BadModel, error)))
+}
+
+pub(super) fn check(
+    judge: &Judge,
+    sample: &Sample,
+    criterion: &Criterion,
+    must_be_complete: bool,
+    control: &Control,
+) -> Result<Verdict, Failure> {
+    let coverage = guarded(|| Ok(judge.measure(sample, &within(criterion, judge.model()), 0, control)?))?;
     let missing = coverage.valid_interactions - coverage.covered_interactions;
-    match coverage.invalid_rows.first() {
-        Some(row) => Status::Invalid(format!("configuration {} breaks the model", row + 1)),
+    let fault = match coverage.invalid_rows.first() {
+        Some(row) => Some(Failure::new(Status::Invalid, format!("configuration {} breaks the model", row + 1))),
         None if must_be_complete && missing > 0 => {
-            Status::Incomplete(format!("{missing} valid interactions are not covered"))
+            Some(Failure::new(Status::Incomplete, format!("{missing} valid interactions are not covered")))
         }
-        None => Status::Ok,
-    }
+        None => None,
+    };
+    Ok(Verdict { coverage: coverage.ratio(), fault })
+}
+
+/// The criterion without the features that this version does not have.
+fn within(criterion: &Criterion, model: &Model) -> Criterion {
+    let mut criterion = criterion.clone();
+    criterion.groups.retain_mut(|group| {
+        group.features.retain(|name| model.features().contains(name));
+        !group.features.is_empty()
+    });
+    criterion
+}
+
+/// Turns a panic into the failure of one job.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Failure::new(Status::Crashed, format!("panicked: {}", message.unwrap_or("no message"))))
+    })
 }

@@ -1,201 +1,260 @@
-//! What an experiment file resolves to: open histories, and each sampler in each of its settings.
+//! What an experiment file resolves to. A plan is plain data from which every job's key follows,
+//! so results can be read without the models and samplers that made them.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::str::FromStr;
 
 use itertools::{Itertools, iproduct};
-use serde::de::DeserializeOwned;
-use toml::{Spanned, Table, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::file::{ExperimentFile, HistoryEntry, ModelEntry, RecordedEntry, Reseed, SamplerEntry};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{line_at, parse_toml, read_text};
-use crate::model::FeatureScope;
-use crate::model::history::{History, Selection};
-use crate::sample::Recording;
-use crate::samplers::{self, Sampler, Settings};
+use super::dataset::Dataset;
+use super::file::{Limits, Published, Reseed};
+use super::job::SamplingJob;
+use super::packed::SampleId;
+use super::store::Key;
+use crate::coverage::Criterion;
+use crate::error::{Error, Result, bail};
+use crate::seed;
 
-/// The environment variable that names the folder of public data sets.
-const DATA_VARIABLE: &str = "SAMPLINE_DATA";
+/// Settings by name.
+pub type SettingValues = BTreeMap<String, Value>;
 
-/// An experiment that is ready to [run](Self::run).
-pub struct Experiment {
-    pub(super) seed: u64,
-    pub(super) repetitions: usize,
-    pub(super) scope: FeatureScope,
-    pub(super) subjects: Vec<Subject>,
-    pub(super) treatments: Vec<Treatment>,
+/// All that decides an experiment's jobs, and where it came from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// The name of the experiment file, without its extension.
+    pub name: String,
+    /// The text of the experiment file.
+    pub text: String,
+    /// How often each treatment goes through each subject.
+    pub repetitions: usize,
+    /// Whether each series has a control job, which samples the first model as if it came again.
+    pub noise_floor: bool,
+    /// What is sampled.
+    pub subjects: Vec<Subject>,
+    /// How it is sampled.
+    pub treatments: Vec<Treatment>,
+    /// The public data sets in use.
+    pub datasets: Vec<Dataset>,
+    /// Values to show beside ours.
+    pub published: Vec<Published>,
 }
 
-/// What is sampled: a history, or models that have nothing to do with each other.
-pub(super) struct Subject {
+/// A history, or models that have nothing to do with each other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subject {
+    /// What tables call it.
     pub name: String,
-    pub history: History,
+    /// Whether consecutive versions are compared.
     pub is_history: bool,
-    /// The positions of the versions that may be unlike their neighbours.
-    pub accepted: Vec<usize>,
+    /// What tells it from other subjects of the same name.
+    pub settings: SettingValues,
+    /// The versions, oldest first.
+    pub versions: Vec<VersionRecord>,
+}
+
+/// What is known of a version without sampling it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VersionRecord {
+    /// Its name.
+    pub name: String,
+    /// The hash of its file.
+    pub file: Key,
+    /// The hash of its variables and clauses, or why it cannot be read.
+    pub model: Result<Key, String>,
+    /// The number of features that count.
+    pub features: usize,
+    /// The number of clauses.
+    pub clauses: usize,
+    /// How it differs from the version before, if both can be read.
+    pub change: Option<Change>,
+}
+
+/// The difference between two versions, by the names of features.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// Features that only the later version has.
+    pub features_added: usize,
+    /// Features that only the earlier version has.
+    pub features_removed: usize,
+    /// Clauses that only one of them has.
+    pub clauses_changed: usize,
 }
 
 /// A sampler with one value for every setting.
-pub(super) struct Treatment {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Treatment {
+    /// What tables call it.
     pub label: String,
-    pub source: Source,
-    pub strength: usize,
+    /// The sampler's name, or `command` for an outside one.
+    pub sampler: String,
+    /// The source of its seeds.
+    pub seed: u64,
+    /// What its samples have to cover.
+    pub criterion: Criterion,
+    /// Whether variables and clauses are shuffled for each version.
     pub shuffle: bool,
+    /// When the seed changes.
     pub reseed: Reseed,
-    /// The sampler's own settings, as written.
-    pub settings: BTreeMap<String, String>,
+    /// Its other settings, as written.
+    pub settings: SettingValues,
+    /// What one of its jobs may take.
+    pub limits: Limits,
+    /// Whether it builds on the sample of the version before.
+    pub is_chained: bool,
+    /// The hash of the algorithm's version or files, its settings and the criterion.
+    pub fingerprint: Key,
+    /// The hashes of the files that it runs or reads.
+    pub files: BTreeMap<String, Key>,
 }
 
-/// Where a treatment's samples come from.
-#[derive(Clone)]
-pub(super) enum Source {
-    Sampler(Arc<dyn Sampler>),
-    Recording(Arc<Recording>),
-}
-
-impl Experiment {
-    /// Reads an experiment file and finds the histories that it names.
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = read_text(path)?;
-        let planner = Planner { text: &text, folder: path.parent().unwrap_or(Path::new("")) };
-        parse_toml(&text).and_then(|file| planner.plan(&file)).in_file(path)
-    }
-}
-
-struct Planner<'a> {
-    text: &'a str,
-    folder: &'a Path,
-}
-
-impl Planner<'_> {
-    fn line<T>(&self, item: &Spanned<T>) -> usize {
-        line_at(self.text, item.span().start)
-    }
-
-    fn plan(&self, file: &ExperimentFile) -> Result<Experiment> {
-        if file.history.is_empty() && file.model.is_empty() {
-            bail!("there is nothing to sample; add a [[history]] or a [[model]]");
-        } else if file.sampler.is_empty() {
-            bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
-        }
-        let histories = file.history.iter().map(|entry| (self.line(entry), self.history(entry.get_ref())));
-        let models = file.model.iter().map(|entry| (self.line(entry), self.models(entry.get_ref())));
-        let mut subjects: Vec<Subject> = Vec::new();
-        for (line, subject) in histories.chain(models) {
-            let subject = subject.at_line(line)?;
-            if subjects.iter().any(|other| other.name == subject.name) {
-                bail!(at line, "`{}` is named twice; give each history and model a `name` of its own", subject.name);
-            }
-            subjects.push(subject);
-        }
-
-        let mut treatments: Vec<Treatment> = Vec::new();
-        for entry in &file.sampler {
-            for treatment in self.treatments(file, entry.get_ref(), &subjects).at_line(self.line(entry))? {
-                if treatments.iter().any(|other| other.identity() == treatment.identity()) {
-                    bail!(at self.line(entry), "`{}` stands twice with the same settings; give one a `label`", treatment.label);
-                }
-                treatments.push(treatment);
-            }
-        }
-        let repetitions = file.repetitions.map_or(1, NonZeroUsize::get);
-        Ok(Experiment { seed: file.seed, repetitions, scope: file.features, subjects, treatments })
-    }
-
-    /// Resolves a path against the experiment's folder, or against a public data set.
-    fn locate(&self, dataset: Option<&str>, path: &Path) -> Result<PathBuf> {
-        let found = match (dataset, std::env::var_os(DATA_VARIABLE)) {
-            (None, _) => self.folder.join(path),
-            (Some(dataset), Some(root)) => Path::new(&root).join(dataset).join(path),
-            (Some(dataset), None) => bail!("set {DATA_VARIABLE} to the folder that holds the data set `{dataset}`"),
-        };
-        if !found.exists() {
-            bail!("{} does not exist; correct `path`", found.display());
-        }
-        Ok(found)
-    }
-
-    fn history(&self, entry: &HistoryEntry) -> Result<Subject> {
-        let history = History::open(&self.locate(entry.dataset.as_deref(), &entry.path)?, &entry.selection())?;
-        if let [only] = history.versions() {
-            bail!("the history has only the version `{}`; add another, or list it as a [[model]]", only.name);
-        }
-        let accepted = entry.accept.iter().map(|name| history.position(name)).try_collect()?;
-        Ok(Subject { name: name_or_stem(entry.name.as_deref(), &entry.path), history, is_history: true, accepted })
-    }
-
-    fn models(&self, entry: &ModelEntry) -> Result<Subject> {
-        let history = History::open(&self.locate(entry.dataset.as_deref(), &entry.path)?, &Selection::default())?;
-        let name = name_or_stem(entry.name.as_deref(), &entry.path);
-        Ok(Subject { name, history, is_history: false, accepted: Vec::new() })
-    }
-
-    /// Expands a `[[sampler]]` table into every combination of its lists and the experiment's.
-    fn treatments(&self, file: &ExperimentFile, entry: &SamplerEntry, subjects: &[Subject]) -> Result<Vec<Treatment>> {
-        let lists = entry.iter().map(|(key, sweep)| sweep.get_ref().0.iter().map(|value| (key.clone(), value.clone())));
-        let mut treatments = Vec::new();
-        for mut table in lists.multi_cartesian_product().map(Table::from_iter) {
-            let Some(name) = self.take::<String>(entry, &mut table, "name")? else {
-                bail!("a [[sampler]] needs a `name`: one of {}, recorded", samplers::NAMES.join(", "));
-            };
-            let label = self.take(entry, &mut table, "label")?.unwrap_or_else(|| name.to_ascii_lowercase());
-            let strengths = match self.take(entry, &mut table, "t")? {
-                Some(strength) => vec![strength],
-                None => file.t.as_ref().map_or(vec![2], |sweep| sweep.0.clone()),
-            };
-            let source = if name.eq_ignore_ascii_case("recorded") {
-                let recorded: RecordedEntry = std::mem::take(&mut table).try_into().map_err(toml_cause)?;
-                let path = self.locate(recorded.dataset.as_deref(), &recorded.path)?;
-                let versions = subjects.iter().flat_map(|subject| subject.history.versions());
-                let versions = versions.map(|version| version.name.as_str()).collect();
-                Source::Recording(Arc::new(Recording::open(&path, recorded.folder.as_deref(), &versions)?))
-            } else {
-                let sampler =
-                    samplers::named(&name, &self.settings(entry, &table)?).at_line(self.line(&entry["name"]))?;
-                strengths.iter().try_for_each(|&strength| samplers::ensure_strength(&*sampler, &name, strength))?;
-                Source::Sampler(sampler.into())
-            };
-            let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            let settings: BTreeMap<_, _> = table.iter().map(|(key, value)| (key.clone(), written(value))).collect();
-            for (strength, &shuffle, &reseed) in iproduct!(strengths, &file.shuffle.0, &file.reseed.0) {
-                let (label, source, settings) = (label.clone(), source.clone(), settings.clone());
-                treatments.push(Treatment { label, source, strength, shuffle, reseed, settings });
-            }
-        }
-        Ok(treatments)
-    }
-
-    /// Removes a key that the experiment interprets itself.
-    fn take<T: DeserializeOwned>(&self, entry: &SamplerEntry, table: &mut Table, key: &str) -> Result<Option<T>> {
-        let typed = |value: Value| value.try_into().map_err(toml_cause).at_line(self.line(&entry[key]));
-        table.remove(key).map(typed).transpose()
-    }
-
-    fn settings(&self, entry: &SamplerEntry, table: &Table) -> Result<Settings> {
-        // One key at a time first, so that an error has the key's line.
-        for (key, value) in table {
-            let alone = Table::from_iter([(key.clone(), value.clone())]);
-            alone.try_into::<Settings>().map_err(toml_cause).at_line(self.line(&entry[key]))?;
-        }
-        table.clone().try_into().map_err(toml_cause)
-    }
-}
+/// The `sampler` of an outside command.
+pub(super) const COMMAND: &str = "command";
+/// The `sampler` of samples that someone else recorded.
+pub(super) const RECORDED: &str = "recorded";
 
 impl Treatment {
-    /// What tells this treatment from the others, and goes into its seeds.
-    pub fn identity(&self) -> String {
-        let settings = self.settings.iter().map(|(key, value)| format!(" {key}={value}")).join("");
-        format!("{} t={} shuffle={} reseed={:?}{settings}", self.label, self.strength, self.shuffle, self.reseed)
+    /// Its settings in one line. They go into its seeds; the label does not, since it is cosmetic.
+    pub(super) fn describe_settings(&self) -> String {
+        let own = self.settings.iter().map(|(key, value)| format!(" {key}={}", plain(value))).join("");
+        format!("t={} shuffle={} reseed={:?}{own}", self.criterion.strength, self.shuffle, self.reseed)
     }
 }
 
-fn toml_cause(error: toml::de::Error) -> Error {
-    Error::new(error.message())
+/// A value as one would type it in a shell: text without quotes.
+pub(crate) fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn name_or_stem(name: Option<&str>, path: &Path) -> String {
-    name.map_or_else(|| path.file_prefix().unwrap_or(path.as_os_str()).display().to_string(), str::to_owned)
+/// One of several parts of an experiment's jobs, written `I/N`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// More shards than the largest job array of a cluster.
+    const MAX: usize = 100_000;
+
+    /// Part `number` of `count`, counted from 1.
+    pub fn new(number: usize, count: usize) -> Result<Self> {
+        if !(1..=count).contains(&number) || count > Self::MAX {
+            bail!("a shard is I/N with I from 1 to N, and N at most {}", Self::MAX);
+        }
+        Ok(Self { index: number - 1, count })
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (number, count) = text.split_once('/').unwrap_or_default();
+        Self::new(number.trim().parse().unwrap_or(0), count.trim().parse().unwrap_or(0))
+    }
+}
+
+/// One treatment's way through one subject, in one repetition. Its steps are the versions, and
+/// then the control job if there is one.
+#[derive(Clone, Copy)]
+pub(super) struct Track<'a> {
+    /// Its position among all tracks.
+    pub number: usize,
+    pub subject_number: usize,
+    pub treatment_number: usize,
+    pub subject: &'a Subject,
+    pub treatment: &'a Treatment,
+    pub repetition: usize,
+    has_control: bool,
+    series_seed: u64,
+    treated_seed: u64,
+}
+
+impl Plan {
+    pub(super) fn tracks(&self) -> Vec<Track<'_>> {
+        let all = iproduct!(0..self.subjects.len(), 0..self.treatments.len(), 1..=self.repetitions);
+        let track = |(number, (subject_number, treatment_number, repetition)): (usize, (usize, usize, usize))| {
+            let (subject, treatment) = (&self.subjects[subject_number], &self.treatments[treatment_number]);
+            let series_seed = seed::derive(treatment.seed, &[&subject.name, &repetition.to_string()]);
+            let identity = format!("{} {}", treatment.sampler, treatment.describe_settings());
+            let treated_seed = seed::derive(series_seed, &[&identity]);
+            let has_control = self.noise_floor && subject.is_history && treatment.sampler != RECORDED;
+            Track {
+                number,
+                subject_number,
+                treatment_number,
+                subject,
+                treatment,
+                repetition,
+                has_control,
+                series_seed,
+                treated_seed,
+            }
+        };
+        all.enumerate().map(track).collect()
+    }
+
+    /// Equal for plans that have the same jobs in the same shards.
+    pub(super) fn key(&self) -> Key {
+        let jobs = |track: &Track| (0..track.steps()).map(|step| track.key(step, None)).collect_vec();
+        Key::of(&self.tracks().iter().map(jobs).collect_vec())
+    }
+}
+
+impl Track<'_> {
+    pub fn steps(&self) -> usize {
+        self.subject.versions.len() + usize::from(self.has_control)
+    }
+
+    pub fn is_chained(&self) -> bool {
+        self.treatment.is_chained && self.subject.is_history
+    }
+
+    /// The position of the version that a step samples.
+    pub fn version(&self, step: usize) -> usize {
+        step % self.subject.versions.len()
+    }
+
+    /// The step whose sample this step's is compared with, and in a chain builds on.
+    pub fn previous(&self, step: usize) -> Option<usize> {
+        (self.subject.is_history && step > 0).then(|| self.version(step).saturating_sub(1))
+    }
+
+    /// A job's seeds come from its identity, never from scheduling.
+    pub fn job(&self, step: usize) -> SamplingJob {
+        // The control job is the second version's job, on the first version's model.
+        let version = &self.subject.versions.get(step).unwrap_or_else(|| &self.subject.versions[1]).name;
+        let seed = match self.treatment.reseed {
+            Reseed::Version => seed::derive(self.treated_seed, &[version]),
+            Reseed::Repetition => self.treated_seed,
+        };
+        // Spreadsheets hold 15 digits exactly, and outside tools a signed 32-bit number.
+        let bits = if self.treatment.sampler == COMMAND { 31 } else { 48 };
+        SamplingJob {
+            seed: seed & ((1 << bits) - 1),
+            // All samplers see the same shuffled model.
+            shuffle_seed: self.treatment.shuffle.then(|| seed::derive(self.series_seed, &["shuffle", version])),
+        }
+    }
+
+    /// The key of a step's record, unless its model cannot be read.
+    pub fn key(&self, step: usize, earlier: Option<SampleId>) -> Option<Key> {
+        let version = &self.subject.versions[self.version(step)];
+        let recorded_as = (self.treatment.sampler == RECORDED).then_some(&version.name);
+        let model = version.model.as_ref().ok()?;
+        Some(Key::of(&("sampling", self.treatment.fingerprint, model, self.job(step), earlier, recorded_as)))
+    }
+
+    /// Which of `count` shards does a step, counted from 0. A chain stays within one. Other tracks
+    /// are cut into one stretch per shard, so that shards get like work and most neighbours meet.
+    pub fn shard(&self, step: usize, count: usize) -> usize {
+        let stretch = if self.is_chained() { 0 } else { self.version(step) * count / self.subject.versions.len() };
+        (self.number + stretch) % count
+    }
+
+    pub fn is_in(&self, step: usize, shard: Option<Shard>) -> bool {
+        shard.is_none_or(|Shard { index, count }| self.shard(step, count) == index)
+    }
 }

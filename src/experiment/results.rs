@@ -1,92 +1,221 @@
 //! What a run yields.
 
-use std::collections::BTreeMap;
+use std::fmt;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, System};
 
-use super::Reseed;
+use super::file::Limits;
+use super::packed::SampleId;
+use super::plan::{Plan, Subject, Treatment};
+use super::store::Key;
 
-/// All records of a run, in an order that does not depend on scheduling.
+/// All records of a plan, in an order that does not depend on scheduling.
 #[derive(Clone, Debug, Default)]
 pub struct Results {
-    /// One series per history, sampler, setting and repetition.
+    /// What was to be done.
+    pub plan: Plan,
+    /// One series per subject, treatment and repetition, in that order.
     pub series: Vec<Series>,
+    /// The runs that the records come from, oldest first.
+    pub runs: Vec<RunRecord>,
 }
 
-/// One sampler's way through one history, in one setting and repetition.
+/// One treatment's way through one subject, in one repetition.
 #[derive(Clone, Debug)]
 pub struct Series {
-    /// The name of the history, or of the standalone models.
-    pub history: String,
-    /// The sampler's label.
-    pub sampler: String,
-    /// The strength.
-    pub t: usize,
-    /// Whether variables and clauses were shuffled for each version.
-    pub shuffle: bool,
-    /// When the seed changed.
-    pub reseed: Reseed,
-    /// The sampler's own settings, as written.
-    pub settings: BTreeMap<String, String>,
+    /// The position in [`Plan::subjects`].
+    pub subject: usize,
+    /// The position in [`Plan::treatments`].
+    pub treatment: usize,
     /// The repetition, counted from 1.
     pub repetition: usize,
     /// One record per version.
     pub samples: Vec<SampleRecord>,
-    /// One record per two consecutive versions that both have a sound sample.
-    pub pairs: Vec<PairRecord>,
+    /// For each version but the first, its comparison with the one before, if both samples are sound.
+    pub pairs: Vec<Option<PairRecord>>,
+    /// The job that sampled the first model again, as if it were the second version.
+    pub control: Option<SampleRecord>,
+    /// The similarity of the control job's sample and the first.
+    pub noise_floor: Option<f64>,
+}
+
+impl Results {
+    /// What a series sampled, and how.
+    pub fn describe(&self, series: &Series) -> (&Subject, &Treatment) {
+        (&self.plan.subjects[series.subject], &self.plan.treatments[series.treatment])
+    }
+
+    /// Every job, with its series and the name of its version.
+    pub fn jobs(&self) -> impl Iterator<Item = (&Series, &str, &SampleRecord)> {
+        self.series.iter().flat_map(|series| {
+            let names = self.describe(series).0.versions.iter().map(|version| version.name.as_str()).cycle();
+            names.zip(series.samples.iter().chain(&series.control)).map(move |(name, record)| (series, name, record))
+        })
+    }
+
+    /// The jobs that have no sound sample.
+    pub fn failures(&self) -> impl Iterator<Item = (&Series, &str, &SampleRecord)> {
+        self.jobs().filter(|(.., record)| record.job.status != Status::Ok)
+    }
 }
 
 /// How a job ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     /// The sample is valid, and complete if the sampler promises that.
     Ok,
     /// A configuration breaks the model.
-    Invalid(String),
+    Invalid,
     /// A t-wise sampler left a valid interaction out.
-    Incomplete(String),
-    /// There is no sample.
-    Error(String),
+    Incomplete,
+    /// The model is malformed or unsatisfiable.
+    BadModel,
+    /// The sampler refused the task, or its output cannot be read.
+    Error,
+    /// The sampler panicked, faulted or exited with a failure.
+    Crashed,
+    /// The job reached its time limit.
+    Timeout,
+    /// The job reached its memory limit.
+    OutOfMemory,
+    /// Something else ended the job's process, so the next run tries again.
+    Killed,
+    /// The job has not run yet.
+    #[default]
+    Pending,
 }
 
 impl Status {
-    /// The word that tables show, and the reason for a failure.
-    pub fn describe(&self) -> (&'static str, Option<&str>) {
+    /// The word that tables show.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Ok => ("ok", None),
-            Self::Invalid(reason) => ("invalid", Some(reason)),
-            Self::Incomplete(reason) => ("incomplete", Some(reason)),
-            Self::Error(reason) => ("error", Some(reason)),
+            Self::Ok => "ok",
+            Self::Invalid => "invalid",
+            Self::Incomplete => "incomplete",
+            Self::BadModel => "bad_model",
+            Self::Error => "error",
+            Self::Crashed => "crashed",
+            Self::Timeout => "timeout",
+            Self::OutOfMemory => "out_of_memory",
+            Self::Killed => "killed",
+            Self::Pending => "pending",
         }
     }
 }
 
-/// One sample.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SampleRecord {
-    /// The version's name.
-    pub version: String,
-    /// The job's seed.
-    pub seed: u64,
-    /// How the job ended.
-    pub status: Status,
-    /// The number of configurations.
-    pub size: Option<usize>,
-    /// The covered share of the valid interactions.
-    pub coverage: Option<f64>,
-    /// The time that sampling took, without reading and checking.
-    pub seconds: f64,
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
 }
 
-/// The comparison of two consecutive samples.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// One job of a series.
+#[derive(Clone, Debug)]
+pub struct SampleRecord {
+    /// The job's seed.
+    pub seed: u64,
+    /// What came of it.
+    pub job: JobRecord,
+}
+
+/// What came of a job, as it is stored.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobRecord {
+    /// How it ended.
+    pub status: Status,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Its sample, sound or not.
+    pub sample: Option<SampleId>,
+    /// The covered share of the valid interactions.
+    pub coverage: Option<f64>,
+    /// The wall time that sampling took, without reading and checking.
+    pub seconds: Option<f64>,
+    /// The most memory that sampling took, if it had a process of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peak_bytes: Option<u64>,
+    /// The limits that it ran under.
+    pub limits: Limits,
+    /// An outside sampler's standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<Key>,
+    /// The run that did it.
+    pub run: Option<Key>,
+}
+
+impl JobRecord {
+    /// The sample, if the job succeeded.
+    pub fn sound_sample(&self) -> Option<SampleId> {
+        self.sample.filter(|_| self.status == Status::Ok)
+    }
+
+    /// Whether a run under `limits` should do this job, or do it again.
+    pub(super) fn is_due(&self, limits: &Limits) -> bool {
+        fn is_raised<T: Ord>(old: Option<T>, new: Option<T>) -> bool {
+            new.is_none() || new > old
+        }
+        match self.status {
+            Status::Pending | Status::Killed => true,
+            Status::Timeout => is_raised(self.limits.time_limit, limits.time_limit),
+            Status::OutOfMemory => is_raised(self.limits.memory_limit, limits.memory_limit),
+            _ => false,
+        }
+    }
+}
+
+/// The comparison of two samples.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct PairRecord {
-    /// The position of the later sample in [`Series::samples`].
-    pub to: usize,
     /// The similarity.
     pub similarity: f64,
     /// If the samples were too large to match exactly, the most that it can be.
     pub upper_bound: Option<f64>,
     /// The most that any samples of these two versions could score.
     pub ceiling: f64,
+}
+
+/// One process that did jobs, and its machine.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunRecord {
+    /// Sampline's version.
+    pub version: String,
+    /// When it began, in UTC.
+    pub started: String,
+    /// The machine's name.
+    pub host: String,
+    /// Its operating system and architecture.
+    pub system: String,
+    /// Its processor.
+    pub cpu: String,
+    /// Its memory.
+    pub memory_bytes: u64,
+    /// How many jobs ran at a time, at most.
+    pub threads: usize,
+    /// Its wall time, unless it was killed.
+    pub seconds: Option<f64>,
+    /// The time that its threads together spent reading and writing the store.
+    pub store_seconds: Option<f64>,
+}
+
+impl RunRecord {
+    pub(super) fn begin() -> Self {
+        let mut system = System::new();
+        system.refresh_cpu_list(CpuRefreshKind::nothing());
+        Self {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started: humantime::format_rfc3339_micros(SystemTime::now()).to_string(),
+            host: System::host_name().unwrap_or_default(),
+            system: format!("{} {}", System::long_os_version().unwrap_or_default(), std::env::consts::ARCH),
+            cpu: system.cpus().first().map(|cpu| cpu.brand().to_owned()).unwrap_or_default(),
+            memory_bytes: crate::memory::capacity(),
+            threads: rayon::current_num_threads(),
+            ..Self::default()
+        }
+    }
 }

@@ -1,137 +1,151 @@
-//! Running an experiment's jobs in parallel, a window of each history at a time.
+//! Doing the jobs that a result folder lacks.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
-use itertools::{Itertools, iproduct};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
-use super::job::SamplingJob;
-use super::plan::{Experiment, Source, Subject, Treatment};
-use super::survey::survey;
-use super::{PairRecord, Results, SampleRecord, Series};
+use super::execute::Executor;
+use super::folder::ResultFolder;
+use super::plan::{Shard, Track};
+use super::read::Experiment;
+use super::results::{JobRecord, RunRecord};
+use super::schedule::drain;
+use super::store::Key;
 use crate::control::Control;
-use crate::coverage::Judge;
-use crate::error::Result;
-use crate::model::history::{Digest, Version};
-use crate::sample::Sample;
-use crate::stability::compare;
+use crate::error::{Result, bail, did_you_mean};
 
-/// A window holds about this many jobs per thread: enough that few threads idle at its end.
-const JOBS_PER_THREAD: usize = 64;
-
-/// A window holds at most this many versions per thread, since a large model's tables are large.
-const VERSIONS_PER_THREAD: usize = 2;
+/// How much of one treatment's work on one subject is left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Workload {
+    /// The position in [`Plan::subjects`](super::Plan::subjects).
+    pub subject: usize,
+    /// The position in [`Plan::treatments`](super::Plan::treatments).
+    pub treatment: usize,
+    /// All jobs.
+    pub jobs: usize,
+    /// Those that a run would do. In a chain, all after the first count, since they depend on it.
+    pub due: usize,
+    /// Those that failed, and that a run would leave so.
+    pub failed: usize,
+}
 
 impl Experiment {
-    /// Runs all jobs on the current rayon pool. A job that fails becomes a record; bad input is
-    /// an error before any job starts.
-    pub fn run(&self, control: &Control) -> Result<Results> {
-        self.subjects.iter().try_for_each(|subject| survey(subject, self.scope, control))?;
-        let versions: usize = self.subjects.iter().map(|subject| subject.history.versions().len()).sum();
-        let total = versions * self.treatments.len() * self.repetitions;
-        let run = Run { experiment: self, control, done: AtomicUsize::new(0), total };
-        let series = self.subjects.iter().map(|subject| run.subject(subject)).flatten_ok().try_collect()?;
-        Ok(Results { series })
-    }
-}
-
-struct Run<'a> {
-    experiment: &'a Experiment,
-    control: &'a Control,
-    done: AtomicUsize,
-    total: usize,
-}
-
-/// A series under way.
-struct Track<'a> {
-    treatment: &'a Treatment,
-    series: Series,
-    /// The sample of the last version, if it is sound.
-    latest: Option<Sample>,
-}
-
-impl Run<'_> {
-    fn subject(&self, subject: &Subject) -> Result<Vec<Series>> {
-        let experiment = self.experiment;
-        let mut tracks: Vec<Track> = iproduct!(&experiment.treatments, 1..=experiment.repetitions)
-            .map(|(treatment, repetition)| Track::new(subject, treatment, repetition))
-            .collect();
-        let window = rayon::current_num_threads() * (JOBS_PER_THREAD / tracks.len()).clamp(1, VERSIONS_PER_THREAD);
-        let mut judges: FxHashMap<Digest, Arc<Judge>> = FxHashMap::default();
-        for versions in subject.history.versions().chunks(window) {
-            let judge_of = |version: &&Version| match judges.get(&version.digest) {
-                Some(known) => Ok((version.digest, known.clone())),
-                None => Ok((version.digest, Arc::new(Judge::new(subject.history.model(version, experiment.scope)?)?))),
+    /// What a run would do, by subject and treatment, after [forgetting](Self::forget) `rerun`.
+    pub fn workload(&self, folder: &ResultFolder, shard: Option<Shard>, rerun: &[String]) -> Result<Vec<Workload>> {
+        let (tracks, forgotten) = (self.plan.tracks(), self.labelled(rerun)?);
+        let count = |(track, records): (&Track, Vec<JobRecord>)| {
+            let steps = || (0..track.steps()).filter(|&step| track.is_in(step, shard));
+            let due = match forgotten.contains(&track.treatment_number) {
+                true => steps().filter(|&step| track.key(step, None).is_some()).collect(),
+                false => due_steps(track, &records, shard),
             };
-            let distinct = versions.iter().unique_by(|version| version.digest).collect_vec();
-            judges = distinct.par_iter().map(judge_of).collect::<Result<_>>()?;
-            let window: Vec<_> = versions.iter().map(|version| (version, &*judges[&version.digest])).collect();
-            tracks.par_iter_mut().with_max_len(1).try_for_each(|track| self.advance(subject, track, &window))?;
-        }
-        Ok(tracks.into_iter().map(|track| track.series).collect())
+            let failed =
+                steps().filter(|step| records[*step].sound_sample().is_none() && due.binary_search(step).is_err());
+            let (subject, treatment) = (track.subject_number, track.treatment_number);
+            Workload { subject, treatment, jobs: steps().count(), due: due.len(), failed: failed.count() }
+        };
+        let add = |a: Workload, b: Workload| match (a.subject, a.treatment) == (b.subject, b.treatment) {
+            true => Ok(Workload { jobs: a.jobs + b.jobs, due: a.due + b.due, failed: a.failed + b.failed, ..a }),
+            false => Err((a, b)),
+        };
+        Ok(tracks.iter().zip(folder.records(&tracks)?).map(count).coalesce(add).collect())
     }
 
-    /// Takes a series through a window of versions.
-    fn advance(&self, subject: &Subject, track: &mut Track, window: &[(&Version, &Judge)]) -> Result<()> {
-        let (treatment, repetition) = (track.treatment, track.series.repetition);
-        let quiet = self.control.silenced();
-        let run_job = |&(version, judge): &(&Version, &Judge), earlier: Option<&Sample>| {
-            let job = SamplingJob::new(self.experiment.seed, &subject.name, &version.name, treatment, repetition);
-            let outcome = job.run(&treatment.source, judge, earlier, &quiet);
-            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-            self.control.checkpoint("sampling", done, self.total).map(|()| outcome)
-        };
+    /// The numbers, from 1, of those of `count` shards that have jobs to do.
+    pub fn unfinished_shards(&self, folder: &ResultFolder, count: usize) -> Result<Vec<usize>> {
+        let tracks = self.plan.tracks();
+        let records = folder.records(&tracks)?;
+        let due = tracks.iter().zip(&records).flat_map(|(track, records)| {
+            due_steps(track, records, None).into_iter().map(move |step| track.shard(step, count) + 1)
+        });
+        Shard::new(1, count).map(|_| due.sorted_unstable().dedup().collect())
+    }
 
-        let is_chained =
-            subject.is_history && matches!(&treatment.source, Source::Sampler(sampler) if sampler.follows_history());
-        if is_chained {
-            for version in window {
-                let outcome = run_job(version, track.latest.as_ref())?;
-                track.append(outcome, true, &quiet)?;
-            }
-        } else {
-            let outcomes: Vec<_> = window.par_iter().map(|version| run_job(version, None)).collect::<Result<_>>()?;
-            outcomes.into_iter().try_for_each(|outcome| track.append(outcome, subject.is_history, &quiet))?;
+    /// Removes the records of the samplers with these labels, so that the next run does them again.
+    pub fn forget(&self, folder: &ResultFolder, shard: Option<Shard>, labels: &[String]) -> Result<()> {
+        let chosen = self.labelled(labels)?;
+        let tracks =
+            self.plan.tracks().into_iter().filter(|track| chosen.contains(&track.treatment_number)).collect_vec();
+        for (track, records) in tracks.iter().zip(folder.records(&tracks)?) {
+            let steps = (0..track.steps()).filter(|&step| track.is_in(step, shard));
+            let mut keys = steps.filter_map(|step| track.key(step, earlier(track, &records, step)));
+            keys.try_for_each(|key| folder.store.remove(key))?;
         }
-        Ok(())
+        folder.store.sync()
+    }
+
+    /// Makes this the experiment that the folder's results are about. A run does that too.
+    pub fn register(&self, folder: &ResultFolder) -> Result<()> {
+        folder.save_plan(&self.plan)
+    }
+
+    /// Does the jobs that `folder` lacks on the current rayon pool, and returns how many those
+    /// were. A job that fails becomes a record, and the run goes on.
+    pub fn run(&self, folder: &ResultFolder, shard: Option<Shard>, control: &Control) -> Result<usize> {
+        self.register(folder)?;
+        let tracks = self.plan.tracks();
+        let records = folder.records(&tracks)?;
+        let due = tracks.iter().zip(&records).map(|(track, records)| due_steps(track, records, shard)).collect_vec();
+        let total = due.iter().map(Vec::len).sum();
+        if total == 0 {
+            return Ok(0);
+        }
+
+        let (start, run) = (Instant::now(), RunRecord::begin());
+        let run_key = Key::of(&("run", &run, std::process::id()));
+        folder.store.put(run_key, &run)?;
+        let executor = Executor::new(self, folder, run_key, control);
+        let records = records.into_iter().map(Mutex::new).collect_vec();
+        let records_of = |track: &Track| records[track.number].lock().unwrap_or_else(PoisonError::into_inner);
+        // In this order, all tracks go through a history together and share each model.
+        let item = |track: &Track, step: usize| (track.subject_number, step, track.number);
+        let ready = tracks.iter().zip(&due).flat_map(|(track, steps)| {
+            steps.iter().take(if track.is_chained() { 1 } else { steps.len() }).map(|&step| item(track, step))
+        });
+        let sampled = drain(ready, ("sampling", total), control, |workers, (_, step, number)| {
+            let track = &tracks[number];
+            let earlier = earlier(track, &records_of(track), step);
+            let record = executor.settle(track, step, earlier, workers)?;
+            records_of(track)[step] = record;
+            let next = due[number].get(due[number].partition_point(|&other| other <= step));
+            Ok(next.filter(|_| track.is_chained()).map(|&next| item(track, next)))
+        });
+        drop(executor);
+        sampled.inspect_err(|_| _ = folder.store.sync())?;
+
+        let records = records.into_iter().map(|records| records.into_inner().unwrap_or_else(PoisonError::into_inner));
+        folder.compare(&tracks, &records.collect_vec(), shard, control)?;
+        let (seconds, store_seconds) = (Some(start.elapsed().as_secs_f64()), Some(folder.store.busy().as_secs_f64()));
+        folder.store.put(run_key, &RunRecord { seconds, store_seconds, ..run }).map(|()| total)
+    }
+
+    /// The positions of the treatments with these labels.
+    fn labelled(&self, labels: &[String]) -> Result<Vec<usize>> {
+        let known = || self.plan.treatments.iter().map(|treatment| treatment.label.as_str());
+        if let Some(label) = labels.iter().find(|label| !known().any(|known| known.eq_ignore_ascii_case(label))) {
+            let hint = did_you_mean(label, known());
+            bail!("the experiment has no sampler `{label}`{hint}; choose one of {}", known().unique().join(", "));
+        }
+        Ok(known().positions(|known| labels.iter().any(|label| known.eq_ignore_ascii_case(label))).collect())
     }
 }
 
-impl<'a> Track<'a> {
-    fn new(subject: &Subject, treatment: &'a Treatment, repetition: usize) -> Self {
-        let series = Series {
-            history: subject.name.clone(),
-            sampler: treatment.label.clone(),
-            t: treatment.strength,
-            shuffle: treatment.shuffle,
-            reseed: treatment.reseed,
-            settings: treatment.settings.clone(),
-            repetition,
-            samples: Vec::new(),
-            pairs: Vec::new(),
-        };
-        Self { treatment, series, latest: None }
-    }
+/// The sample that a step of a chain builds on. After a failure, the chain starts afresh.
+fn earlier(track: &Track, records: &[JobRecord], step: usize) -> Option<super::SampleId> {
+    records[track.previous(step).filter(|_| track.is_chained())?].sound_sample()
+}
 
-    fn append(
-        &mut self,
-        (record, sample): (SampleRecord, Option<Sample>),
-        is_history: bool,
-        control: &Control,
-    ) -> Result<()> {
-        if let (Some(old), Some(new)) = (&self.latest, &sample) {
-            let comparison = compare(old, new, control)?;
-            self.series.pairs.push(PairRecord {
-                to: self.series.samples.len(),
-                similarity: comparison.similarity(),
-                upper_bound: comparison.upper_bound(),
-                ceiling: comparison.ceiling(),
-            });
+/// The steps that a run does, in ascending order.
+fn due_steps(track: &Track, records: &[JobRecord], shard: Option<Shard>) -> Vec<usize> {
+    let mut due = Vec::new();
+    for step in (0..track.steps()).filter(|&step| track.is_in(step, shard)) {
+        let follows_due =
+            track.is_chained() && track.previous(step).is_some_and(|link| due.binary_search(&link).is_ok());
+        let is_readable = track.subject.versions[track.version(step)].model.is_ok();
+        if is_readable && (follows_due || records[step].is_due(&track.treatment.limits)) {
+            due.push(step);
         }
-        self.series.samples.push(record);
-        self.latest = sample.filter(|_| is_history);
-        Ok(())
     }
+    due
 }

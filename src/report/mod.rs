@@ -1,68 +1,65 @@
-//! Results as tables. This is the only module that uses polars.
+//! Results as tables, figures and one page. This is the only module that uses polars.
 
+mod cells;
+mod chart;
+mod comparisons;
+mod export;
+mod figures;
+mod frame;
+mod output;
+mod page;
+mod published;
+mod sheet;
+pub mod statistics;
 mod tables;
 
-use std::path::Path;
+use polars::prelude::DataFrame;
 
-use polars::prelude::*;
+pub use cells::{subject_name, treatment_names};
+pub use export::{Selection, export};
+pub use published::check_published;
 
-pub use tables::Tables;
+use crate::error::Result;
+use crate::experiment::Results;
+use cells::Cell;
+use sheet::Sheet;
 
-use crate::error::{Locate, Result};
-use crate::files::write_atomically;
-
-impl Tables {
-    /// Writes each table that has rows as a CSV file in `folder`.
-    pub fn write_csv(&self, folder: &Path) -> Result<()> {
-        std::fs::create_dir_all(folder).in_file(folder)?;
-        for (name, table) in
-            [("samples", &self.samples), ("similarity", &self.similarity), ("stability", &self.stability)]
-        {
-            if table.height() > 0 {
-                let write =
-                    |out: &mut (dyn std::io::Write + Send)| Ok(CsvWriter::new(out).finish(&mut defused(table)?)?);
-                write_atomically(&folder.join(name).with_extension("csv"), write)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The stability table for a terminal or, without a history, the samples.
-    pub fn summary(&self) -> String {
-        let table = if self.stability.height() > 0 { &self.stability } else { &self.samples };
-        let is_telling = |column: &&Column| match column.name().as_str() {
-            "seed" => false,
-            "shuffle" | "reseed" | "repetition" => {
-                (1..column.len()).any(|row| column.get(row).ok() != column.get(0).ok())
-            }
-            _ => column.null_count() < column.len(),
-        };
-        let columns: Vec<&Column> = table.columns().iter().filter(is_telling).collect();
-        let mut text = comfy_table::Table::new();
-        text.load_style(comfy_table::presets::NOTHING).set_header(columns.iter().map(|column| column.name()));
-        for row in 0..table.height() {
-            text.add_row(columns.iter().map(|column| match column.get(row).unwrap_or_default() {
-                AnyValue::Null => String::new(),
-                AnyValue::Float64(size) if column.name() == "mean_size" => format!("{size:.1}"),
-                AnyValue::Float64(share) => format!("{share:.4}"),
-                other => other.str_value().into_owned(),
-            }));
-        }
-        text.trim_fmt()
-    }
+/// All that is shown of an experiment's results.
+pub struct Report<'a> {
+    results: &'a Results,
+    cells: Vec<Cell<'a>>,
+    tables: Vec<Table>,
 }
 
-/// The table with a quote before any text that a spreadsheet would run as a formula.
-fn defused(table: &DataFrame) -> PolarsResult<DataFrame> {
-    let defuse = |column: &Column| match column.str() {
-        Ok(texts) => {
-            let quoted = texts.apply_values(|text| match text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-                true => format!("'{text}").into(),
-                false => text.into(),
-            });
-            quoted.into_column()
-        }
-        Err(_) => column.clone(),
-    };
-    DataFrame::new(table.height(), table.columns().iter().map(defuse).collect())
+/// One table of a report.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The name of its files.
+    pub name: &'static str,
+    /// What a table for readers says of itself. Tables of raw data have none, and are not typeset.
+    pub caption: Option<&'static str>,
+    /// Its rows.
+    pub frame: DataFrame,
+}
+
+impl<'a> Report<'a> {
+    /// Builds all tables.
+    pub fn new(results: &'a Results) -> Result<Self> {
+        let cells = cells::cells(results);
+        let mut tables = tables::all(results, &cells)?;
+        tables.insert(1, published::table(&results.plan.published, &tables)?);
+        tables.retain(|table| table.frame.height() > 0);
+        Ok(Self { results, cells, tables })
+    }
+
+    /// The tables that have rows.
+    pub fn tables(&self) -> &[Table] {
+        &self.tables
+    }
+
+    /// The main tables, for a terminal.
+    pub fn summary(&self) -> String {
+        let main = self.tables.iter().filter(|table| ["stability", "sizes", "published"].contains(&table.name));
+        itertools::join(main.map(|table| Sheet::new(table).terminal()), "\n\n")
+    }
 }

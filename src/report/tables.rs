@@ -1,115 +1,150 @@
-//! Records as dataframes, and their aggregation into stability.
+//! What each table holds.
 
-use std::collections::BTreeSet;
+use itertools::{Itertools, iproduct};
+use rayon::prelude::*;
 
-use polars::prelude::*;
-
+use super::cells::Cell;
+use super::frame::Frame;
+use super::statistics::{deviation, mean, quartiles};
+use super::{Table, comparisons};
 use crate::error::Result;
-use crate::experiment::{self, Results, Status};
+use crate::experiment::{Plan, Results, SampleRecord, Series};
 
-/// The tables of a run.
-#[derive(Clone, Debug)]
-pub struct Tables {
-    /// One row per sample.
-    pub samples: DataFrame,
-    /// One row per consecutive pair.
-    pub similarity: DataFrame,
-    /// One row per history, sampler and setting.
-    pub stability: DataFrame,
+/// The tables in the order in which the page shows them.
+pub(super) fn all(results: &Results, cells: &[Cell]) -> Result<Vec<Table>> {
+    let builders = [stability, sizes, comparisons::table, times, samples, similarity, noise, versions];
+    builders.par_iter().map(|build| build(results, cells)).collect()
 }
 
-fn column<Row, Cell>(name: &str, rows: &[Row], cell: impl Fn(&Row) -> Cell) -> Column
-where
-    Series: NamedFrom<Vec<Cell>, [Cell]>,
-{
-    Column::new(name.into(), rows.iter().map(cell).collect::<Vec<Cell>>())
+/// Rows that start with their subject and treatment.
+fn of_series<'a, T>(plan: &Plan, rows: impl IntoIterator<Item = (&'a Series, T)>) -> Frame<(&'a Series, T)> {
+    Frame::new(rows).subject(plan, |(series, _)| series.subject).treatment(plan, |(series, _)| series.treatment)
 }
 
-impl Tables {
-    /// Builds all tables.
-    pub fn new(results: &Results) -> Result<Self> {
-        let settings: BTreeSet<&String> = results.series.iter().flat_map(|series| series.settings.keys()).collect();
-        let samples: Vec<_> = results
-            .series
-            .iter()
-            .flat_map(|series| series.samples.iter().map(move |sample| (series, sample)))
-            .collect();
-        let mut columns = treatment_columns(&samples, &settings);
-        columns.insert(1, column("version", &samples, |(_, sample)| sample.version.as_str()));
-        columns.extend([
-            column("repetition", &samples, |(series, _)| series.repetition as u64),
-            column("seed", &samples, |(_, sample)| sample.seed),
-            column("status", &samples, |(_, sample)| sample.status.describe().0),
-            column("size", &samples, |(_, sample)| sample.size.map(|size| size as u64)),
-            column("coverage", &samples, |(_, sample)| sample.coverage),
-            column("seconds", &samples, |(_, sample)| sample.seconds),
-            column("reason", &samples, |(_, sample)| sample.status.describe().1),
-        ]);
-        let samples = DataFrame::new_infer_height(columns)?;
-
-        let pairs: Vec<_> =
-            results.series.iter().flat_map(|series| series.pairs.iter().map(move |pair| (series, pair))).collect();
-        let mut columns = treatment_columns(&pairs, &settings);
-        columns.extend([
-            column("repetition", &pairs, |(series, _)| series.repetition as u64),
-            column("from", &pairs, |(series, pair)| series.samples[pair.to - 1].version.as_str()),
-            column("to", &pairs, |(series, pair)| series.samples[pair.to].version.as_str()),
-            column("size_from", &pairs, |(series, pair)| series.samples[pair.to - 1].size.map(|size| size as u64)),
-            column("size_to", &pairs, |(series, pair)| series.samples[pair.to].size.map(|size| size as u64)),
-            column("similarity", &pairs, |(_, pair)| pair.similarity),
-            column("ceiling", &pairs, |(_, pair)| pair.ceiling),
-            column("upper_bound", &pairs, |(_, pair)| pair.upper_bound),
-        ]);
-        let similarity = DataFrame::new_infer_height(columns)?;
-        Ok(Self { samples, similarity, stability: stability(results, &settings)? })
-    }
+fn version<'a>(plan: &'a Plan, series: &Series, at: usize) -> &'a str {
+    &plan.subjects[series.subject].versions[at].name
 }
 
-/// The columns that say which history, sampler and setting a row belongs to.
-fn treatment_columns<T>(rows: &[(&experiment::Series, T)], settings: &BTreeSet<&String>) -> Vec<Column> {
-    let mut columns = vec![
-        column("history", rows, |(series, _)| series.history.as_str()),
-        column("sampler", rows, |(series, _)| series.sampler.as_str()),
-        column("t", rows, |(series, _)| series.t as u64),
-        column("shuffle", rows, |(series, _)| series.shuffle),
-        column("reseed", rows, |(series, _)| format!("{:?}", series.reseed).to_lowercase()),
-    ];
-    for &setting in settings {
-        // The setting `size` must not take the name of the measured size.
-        let name = if setting == "size" { "requested_size" } else { setting };
-        columns.push(column(name, rows, |(series, _)| series.settings.get(setting).map(String::as_str)));
-    }
-    columns
+fn size(record: &SampleRecord) -> Option<usize> {
+    record.job.sample.map(|sample| sample.size)
 }
 
-/// Averages each series, then the repetitions of each treatment.
-fn stability(results: &Results, settings: &BTreeSet<&String>) -> Result<DataFrame> {
-    let rows: Vec<_> =
-        results.series.iter().filter(|series| !series.pairs.is_empty()).map(|series| (series, ())).collect();
-    if rows.is_empty() {
-        return Ok(DataFrame::empty());
-    }
-    let mean = |values: Vec<f64>| Float64Chunked::from_vec(PlSmallStr::EMPTY, values).mean();
-    let mut columns = treatment_columns(&rows, settings);
-    let keys: Vec<PlSmallStr> = columns.iter().map(|column| column.name().clone()).collect();
-    columns.extend([
-        column("stability", &rows, |(series, ())| mean(series.pairs.iter().map(|pair| pair.similarity).collect())),
-        column("ceiling", &rows, |(series, ())| mean(series.pairs.iter().map(|pair| pair.ceiling).collect())),
-        column("pairs", &rows, |(series, ())| series.pairs.len() as u64),
-        column("mean_size", &rows, |(series, ())| {
-            let sound = series.samples.iter().filter(|sample| sample.status == Status::Ok);
-            mean(sound.filter_map(|sample| sample.size.map(|size| size as f64)).collect())
-        }),
-    ]);
-    let summarize = |repetitions: DataFrame| {
-        let values = |name| repetitions.column(name)?.f64();
-        repetitions.select(keys.clone())?.head(Some(1)).hstack(&[
-            Column::new("stability".into(), [values("stability")?.mean()]),
-            Column::new("sd".into(), [values("stability")?.std(1)]),
-            Column::new("mean_size".into(), [values("mean_size")?.mean()]),
-            Column::new("ceiling".into(), [values("ceiling")?.mean()]),
-            Column::new("pairs".into(), [repetitions.column("pairs")?.u64()?.sum()]),
-        ])
-    };
-    Ok(DataFrame::new_infer_height(columns)?.group_by_stable(keys.clone())?.apply(summarize)?)
+fn jobs<'a>(
+    plan: &Plan,
+    rows: impl Iterator<Item = (&'a Series, usize, &'a SampleRecord)>,
+) -> Frame<(&'a Series, usize, &'a SampleRecord)> {
+    Frame::new(rows)
+        .subject(plan, |(series, ..)| series.subject)
+        .column("version", |&(series, at, _)| version(plan, series, at))
+        .treatment(plan, |(series, ..)| series.treatment)
+        .count("repetition", |(series, ..)| series.repetition)
+        .column("seed", |(.., record)| record.seed)
+        .column("status", |(.., record)| record.job.status.name())
+        .count("size", |(.., record)| size(record))
+        .column("coverage", |(.., record)| record.job.coverage)
+        .column("seconds", |(.., record)| record.job.seconds)
+        .column("peak_bytes", |(.., record)| record.job.peak_bytes)
+        .column("reason", |&(.., record)| record.job.reason.as_deref())
+}
+
+fn samples(results: &Results, _: &[Cell]) -> Result<Table> {
+    let rows = results
+        .series
+        .iter()
+        .flat_map(|series| series.samples.iter().enumerate().map(move |(at, record)| (series, at, record)));
+    jobs(&results.plan, rows).finish("samples", None)
+}
+
+fn noise(results: &Results, _: &[Cell]) -> Result<Table> {
+    let rows = results.series.iter().filter_map(|series| Some((series, 0, series.control.as_ref()?)));
+    jobs(&results.plan, rows).column("similarity", |(series, ..)| series.noise_floor).finish("noise", None)
+}
+
+fn similarity(results: &Results, _: &[Cell]) -> Result<Table> {
+    let plan = &results.plan;
+    let rows = results.series.iter().flat_map(|series| {
+        series.pairs.iter().enumerate().filter_map(move |(from, pair)| Some((series, (from, pair.as_ref()?))))
+    });
+    of_series(plan, rows)
+        .count("repetition", |(series, _)| series.repetition)
+        .column("from", |&(series, (from, _))| version(plan, series, from))
+        .column("to", |&(series, (from, _))| version(plan, series, from + 1))
+        .count("size_from", |&(series, (from, _))| size(&series.samples[from]))
+        .count("size_to", |&(series, (from, _))| size(&series.samples[from + 1]))
+        .column("similarity", |(_, (_, pair))| pair.similarity)
+        .column("ceiling", |(_, (_, pair))| pair.ceiling)
+        .column("upper_bound", |(_, (_, pair))| pair.upper_bound)
+        .finish("similarity", None)
+}
+
+fn versions(results: &Results, _: &[Cell]) -> Result<Table> {
+    let subjects = results.plan.subjects.iter().enumerate();
+    Frame::new(subjects.flat_map(|(at, subject)| subject.versions.iter().map(move |version| (at, version))))
+        .subject(&results.plan, |&(at, _)| at)
+        .column("version", |&(_, version)| version.name.as_str())
+        .count("feature_count", |(_, version)| version.model.is_ok().then_some(version.features))
+        .count("clause_count", |(_, version)| version.model.is_ok().then_some(version.clauses))
+        .count("features_added", |(_, version)| version.change.map(|change| change.features_added))
+        .count("features_removed", |(_, version)| version.change.map(|change| change.features_removed))
+        .count("clauses_changed", |(_, version)| version.change.map(|change| change.clauses_changed))
+        .column("file_hash", |(_, version)| version.file.to_string())
+        .finish("versions", None)
+}
+
+fn stability(results: &Results, cells: &[Cell]) -> Result<Table> {
+    let rows = cells.iter().filter(|cell| cell.subject.is_history).map(|cell| (&cell.series[0], cell));
+    let own_stability = |series: &Series| mean(series.pairs.iter().flatten().map(|pair| pair.similarity));
+    let pairs = |cell: &Cell| cell.series.iter().flat_map(|series| &series.pairs).flatten().count();
+    of_series(&results.plan, rows)
+        .column("stability", |(_, cell)| cell.stability())
+        .column("ci_low", |(_, cell)| cell.interval().map(|(low, _)| low))
+        .column("ci_high", |(_, cell)| cell.interval().map(|(_, high)| high))
+        .column("sd", |(_, cell)| deviation(&cell.series.iter().filter_map(own_stability).collect_vec()))
+        .column("mean_size", |(_, cell)| cell.mean_size())
+        .column("noise_floor", |(_, cell)| cell.noise_floor())
+        .column("ceiling", |(_, cell)| cell.ceiling())
+        .count("steps", |(_, cell)| cell.similarities.iter().flatten().count())
+        .count("pairs", |(_, cell)| pairs(cell))
+        .count("missing_pairs", |(_, cell)| cell.series.len() * cell.similarities.len() - pairs(cell))
+        .count("distinct_repetitions", |(_, cell)| cell.distinct_repetitions())
+        .finish(
+            "stability",
+            Some(
+                "The mean similarity of consecutive samples, with its 95% confidence interval over the \
+                  steps of the history and its standard deviation over the repetitions.",
+            ),
+        )
+}
+
+fn sizes(results: &Results, cells: &[Cell]) -> Result<Table> {
+    let standalone = cells.iter().filter(|cell| !cell.subject.is_history).collect_vec();
+    let by_subject = standalone.chunk_by(|a, b| a.series[0].subject == b.series[0].subject);
+    let rows = by_subject.flat_map(|cells| iproduct!(0..cells[0].sizes.len(), cells)).map(|(at, cell)| {
+        let sound =
+            cell.series.iter().map(|series| &series.samples[at]).filter(|record| record.job.sound_sample().is_some());
+        (*cell, at, sound.collect_vec())
+    });
+    Frame::new(rows)
+        .subject(&results.plan, |(cell, ..)| cell.series[0].subject)
+        .column("version", |&(cell, at, _)| cell.subject.versions[at].name.as_str())
+        .treatment(&results.plan, |(cell, ..)| cell.series[0].treatment)
+        .column("mean_size", |&(cell, at, _)| cell.sizes[at])
+        .count("min_size", |(.., sound)| sound.iter().filter_map(|record| size(record)).min())
+        .count("max_size", |(.., sound)| sound.iter().filter_map(|record| size(record)).max())
+        .column("coverage", |(.., sound)| mean(sound.iter().filter_map(|record| record.job.coverage)))
+        .count("samples", |(.., sound)| sound.len())
+        .count("failed", |(cell, _, sound)| cell.series.len() - sound.len())
+        .finish("sizes", Some("The number of configurations for each standalone model, over the repetitions."))
+}
+
+fn times(results: &Results, cells: &[Cell]) -> Result<Table> {
+    let rows = cells.iter().map(|cell| (&cell.series[0], (cell, quartiles(&cell.seconds()))));
+    of_series(&results.plan, rows)
+        .count("jobs", |(_, (cell, _))| cell.jobs().count())
+        .count("failed", |(_, (cell, _))| cell.jobs().filter(|job| job.sound_sample().is_none()).count())
+        .column("median_seconds", |(_, (_, quartiles))| quartiles.map(|[_, _, median, ..]| median))
+        .column("max_seconds", |(_, (_, quartiles))| quartiles.map(|[.., most]| most))
+        .column("total_seconds", |(_, (cell, quartiles))| quartiles.map(|_| cell.seconds().iter().sum::<f64>()))
+        .column("peak_bytes", |(_, (cell, _))| cell.jobs().filter_map(|job| job.peak_bytes).max())
+        .finish("times", Some("The wall time of the jobs that succeeded, without reading and checking."))
 }

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use sampline::experiment::{Experiment, write_example};
-use sampline::report::Tables;
+use itertools::Itertools;
+use sampline::experiment::{Experiment, Host, ResultFolder, Shard, write_example};
+use sampline::report::check_published;
 use sampline::{Control, Locate, Result};
 
+use super::report::{SHOWN, publish, warn_of_damage};
+use super::{dry_run, slurm};
 use crate::cli::Verdict;
-use crate::cli::output::{counted, print, say};
+use crate::cli::output::{counted, say};
 
-/// So many failed jobs are named on the terminal; the table has all.
-const FAILURES_SHOWN: usize = 5;
-
-/// Run an experiment: sample histories, check the samples, and write stability tables
+/// Run an experiment, or resume it: sample histories, check the samples, and write the report
 #[derive(clap::Args)]
 pub struct Run {
     /// The experiment file [default: the built-in example]
@@ -21,34 +21,59 @@ pub struct Run {
     /// The folder for the results [default: results/ and the experiment's name]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// List the versions and jobs, and how many are done, without running any
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Do this sampler's jobs again, even those that are done
+    #[arg(long, value_name = "SAMPLER")]
+    rerun: Vec<String>,
+
+    /// Do only part I of N, counted from 1; `sampline merge` then writes the report
+    #[arg(long, value_name = "I/N", conflicts_with = "slurm")]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    slurm: slurm::Options,
 }
 
 impl Run {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let scratch = tempfile::tempdir()?;
-        let file = self.experiment.map_or_else(|| write_example(scratch.path()), Ok)?;
-        let mut out = self.out.unwrap_or_else(|| Path::new("results").join(file.file_stem().unwrap_or_default()));
-        let experiment = Experiment::read(&file)?;
-        // A folder that cannot be made should fail now, not after hours.
-        std::fs::create_dir_all(&out).in_file(&out)?;
-        let results = experiment.run(control).in_file(&file)?;
+        let file = self.experiment.clone().map_or_else(|| write_example(scratch.path()), Ok)?;
+        let out = self.out.unwrap_or_else(|| Path::new("results").join(file.file_stem().unwrap_or_default()));
+        let host = Host::default().with_worker(std::env::current_exe()?, &["worker"]);
+        let experiment = Experiment::read(&file, host, control)?;
+        check_published(experiment.plan()).in_file(&file)?;
+        let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
+        let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
+        faults.take(SHOWN).for_each(|fault| say!("warning: the jobs of this model will fail: {fault}"));
 
-        let samples =
-            || results.series.iter().flat_map(|series| series.samples.iter().map(move |sample| (series, sample)));
-        let failures: Vec<String> = samples()
-            .filter_map(|(series, sample)| {
-                let reason = sample.status.describe().1?;
-                Some(format!("{} on {} {}: {reason}", series.sampler, series.history, sample.version))
-            })
-            .collect();
-        if !failures.is_empty() && out.join("samples.csv").exists() {
-            out.push("failed");
+        let is_alone = self.shard.is_none() && !self.dry_run;
+        let folder = if is_alone { ResultFolder::open_alone(&out, control) } else { ResultFolder::open(&out) }?;
+        warn_of_damage(&folder);
+        if self.dry_run {
+            let workload = experiment.workload(&folder, self.shard, &self.rerun)?;
+            return dry_run::print(experiment.plan(), &workload).map(|()| Verdict::Passed);
         }
-        let tables = Tables::new(&results)?;
-        tables.write_csv(&out)?;
-        print(tables.summary())?;
-        failures.iter().take(FAILURES_SHOWN).for_each(|failure| say!("failed: {failure}"));
-        say!("{}, {} failed; the tables are in {}", counted(samples().count(), "job"), failures.len(), out.display());
-        Ok(Verdict::passed_if(failures.is_empty()))
+        experiment.forget(&folder, self.shard, &self.rerun)?;
+        if self.slurm.slurm && self.slurm.submit(&experiment, self.experiment.as_deref(), &folder)? {
+            return Ok(Verdict::Passed);
+        }
+
+        let ran = experiment.run(&folder, self.shard, control)?;
+        if self.shard.is_none() {
+            return publish(&folder, &folder.results_of(experiment.plan().clone(), control)?, Some(ran), None, control);
+        }
+        let workload = experiment.workload(&folder, self.shard, &[])?;
+        let jobs: usize = workload.iter().map(|part| part.jobs).sum();
+        let failed: usize = workload.iter().map(|part| part.failed + part.due).sum();
+        say!(
+            "{}, {ran} run now, {failed} failed; after all shards, run `sampline merge {}`",
+            counted(jobs, "job"),
+            out.display()
+        );
+        Ok(Verdict::passed_if(failed == 0))
     }
 }

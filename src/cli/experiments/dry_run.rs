@@ -1,0 +1,42 @@
+//! `sampline run --dry-run`.
+
+use itertools::Itertools;
+use sampline::Result;
+use sampline::experiment::{Plan, Workload};
+use sampline::report::{subject_name, treatment_names};
+
+use crate::cli::output::{counted, emit};
+
+pub fn print(plan: &Plan, workload: &[Workload]) -> Result<()> {
+    let names = treatment_names(plan, true);
+    let mut table = comfy_table::Table::new();
+    table
+        .load_style(comfy_table::presets::NOTHING)
+        .set_header(["history", "sampler", "jobs", "done", "failed", "to run"]);
+    for &Workload { subject, treatment, jobs, due, failed } in workload {
+        let counts = [jobs, jobs - due - failed, failed, due].map(|count| count.to_string());
+        table.add_row([subject_name(&plan.subjects[subject]), names[treatment].clone()].into_iter().chain(counts));
+    }
+    table.column_iter_mut().skip(2).for_each(|column| column.set_cell_alignment(comfy_table::CellAlignment::Right));
+    let sum = |count: fn(&Workload) -> usize| workload.iter().map(count).sum::<usize>();
+    let (jobs, due, failed) = (sum(|part| part.jobs), sum(|part| part.due), sum(|part| part.failed));
+
+    emit(None, |out| {
+        for subject in &plan.subjects {
+            let distinct = subject.versions.iter().map(|version| &version.model).unique().count();
+            let count = counted(subject.versions.len(), if subject.is_history { "version" } else { "model" });
+            writeln!(out, "{}: {count}, {distinct} distinct", subject_name(subject))?;
+            for version in &subject.versions {
+                match &version.model {
+                    Ok(_) => writeln!(out, "  {}  {}", version.name, counted(version.features, "feature")),
+                    Err(fault) => writeln!(out, "  {}  {fault}", version.name),
+                }?;
+            }
+        }
+        writeln!(out, "\n{}\n", table.trim_fmt())?;
+        if plan.noise_floor && plan.subjects.iter().any(|subject| subject.is_history) {
+            writeln!(out, "Each repetition has a job per version, and one for its noise floor.")?;
+        }
+        Ok(writeln!(out, "{}: {} done, {failed} failed, {due} to run", counted(jobs, "job"), jobs - due - failed)?)
+    })
+}

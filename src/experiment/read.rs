@@ -1,0 +1,170 @@
+//! From an experiment file to a plan, with the histories and samplers that carry it out.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::json;
+use toml::Spanned;
+
+use super::dataset::Locator;
+use super::file::{ExperimentFile, HistoryEntry, Limits, ModelEntry};
+use super::host::Host;
+use super::plan::{Plan, SettingValues, Subject, Treatment};
+use super::survey::{Input, survey};
+use super::treatments::{Source, treatments};
+use crate::control::Control;
+use crate::error::{Error, Locate, Result, bail};
+use crate::files::{line_at, parse_toml, read_text};
+use crate::memory;
+use crate::model::FeatureScope;
+use crate::model::history::{History, Selection};
+
+/// Each job has a row in memory when the tables are made; so many take about 10 GiB.
+const MAX_JOBS: f64 = 1e7;
+
+/// An experiment that is ready to [run](Self::run).
+pub struct Experiment {
+    pub(super) plan: Plan,
+    /// The models of each subject of the plan.
+    pub(super) inputs: Vec<Input>,
+    /// Where each treatment of the plan gets its samples.
+    pub(super) sources: Vec<Source>,
+    pub(super) host: Host,
+    pub(super) memory_budget: u64,
+}
+
+impl Experiment {
+    /// Reads an experiment file, fetches the data sets that it names, and looks at every model.
+    pub fn read(path: &Path, host: Host, control: &Control) -> Result<Self> {
+        let text = read_text(path)?;
+        let read = || {
+            let file: ExperimentFile = parse_toml(&text)?;
+            let locator = Locator::new(path.parent().unwrap_or(Path::new("")), &file.dataset, control)?;
+            Reader { text: &text, file: &file, locator, host: &host }.experiment(&stem(path), control)
+        };
+        read().in_file(path)
+    }
+
+    /// Its jobs, as data.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+}
+
+pub(super) struct Reader<'a> {
+    text: &'a str,
+    pub file: &'a ExperimentFile,
+    pub locator: Locator<'a>,
+    pub host: &'a Host,
+}
+
+impl Reader<'_> {
+    pub fn line<T>(&self, item: &Spanned<T>) -> usize {
+        line_at(self.text, item.span().start)
+    }
+
+    fn experiment(self, name: &str, control: &Control) -> Result<Experiment> {
+        let file = self.file;
+        if file.history.is_empty() && file.model.is_empty() {
+            bail!("there is nothing to sample; add a [[history]] or a [[model]]");
+        } else if file.sampler.is_empty() {
+            bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
+        }
+        let inputs = self.inputs()?;
+        let (treatments, sources): (Vec<Treatment>, _) = treatments(&self, &inputs)?.into_iter().unzip();
+        let repetitions = file.repetitions.map_or(1, NonZeroUsize::get);
+        let versions: usize = inputs.iter().map(|input| input.history.versions().len()).sum();
+        let jobs = versions as f64 * treatments.len() as f64 * repetitions as f64;
+        if jobs > MAX_JOBS {
+            bail!("the experiment has {jobs} jobs, but the limit is {MAX_JOBS}; lower `repetitions` or split it");
+        }
+
+        // Solving may take for ever, so where limits are set it is left to the jobs.
+        let may_solve = treatments.iter().all(|treatment| treatment.limits == Limits::default());
+        let mut unseen = file.group.iter().flat_map(|group| &group.get_ref().features).map(String::as_str).collect();
+        let subjects: Vec<Subject> =
+            inputs.iter().map(|input| survey(input, may_solve, &mut unseen, control)).try_collect()?;
+        let mut models = subjects.iter().flat_map(|subject| &subject.versions).map(|version| &version.model);
+        if let Some(Err(fault)) = models.clone().next().filter(|_| models.all(Result::is_err)) {
+            return Err(Error::new(format_args!("no model can be sampled: {fault}")));
+        }
+        for entry in &file.group {
+            let group = entry.get_ref();
+            if let Some(name) = group.features.iter().find(|name| unseen.contains(name.as_str())) {
+                bail!(at self.line(entry), "no version has the feature `{name}` of the group `{}`; correct it", group.name);
+            }
+        }
+        let plan = Plan {
+            name: name.to_owned(),
+            text: self.text.to_owned(),
+            repetitions,
+            noise_floor: file.noise_floor.unwrap_or(true),
+            subjects,
+            treatments,
+            datasets: self.locator.into_used(),
+            published: file.published.clone(),
+        };
+        let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);
+        Ok(Experiment { plan, inputs, sources, host: self.host.clone(), memory_budget })
+    }
+
+    /// Each history and set of models, once for each choice of the features that count.
+    fn inputs(&self) -> Result<Vec<Input>> {
+        let scopes = self.file.features.iter().flat_map(|sweep| sweep.0.iter().copied()).unique().collect_vec();
+        let histories = self.file.history.iter().map(|entry| (self.line(entry), self.history(entry.get_ref())));
+        let models = self.file.model.iter().map(|entry| (self.line(entry), self.models(entry.get_ref())));
+        let mut inputs: Vec<Input> = Vec::new();
+        for (line, input) in histories.chain(models) {
+            let input = input.at_line(line)?;
+            if inputs.iter().any(|other| other.name == input.name) {
+                bail!(at line, "`{}` is named twice; give each history and model a `name` of its own", input.name);
+            }
+            match scopes[..] {
+                [] => inputs.push(input),
+                [scope] => inputs.push(Input { scope, ..input }),
+                _ => inputs.extend(scopes.iter().map(|&scope| Input {
+                    scope,
+                    settings: [("features".to_owned(), json!(scope))].into(),
+                    ..input.clone()
+                })),
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn history(&self, entry: &HistoryEntry) -> Result<Input> {
+        let input = self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &entry.selection())?;
+        if let [only] = input.history.versions() {
+            bail!("the history has only the version `{}`; add another, or list it as a [[model]]", only.name);
+        }
+        let accepted = entry.accept.iter().map(|name| input.history.position(name)).try_collect()?;
+        Ok(Input { is_history: true, accepted, ..input })
+    }
+
+    fn models(&self, entry: &ModelEntry) -> Result<Input> {
+        self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &Selection::default())
+    }
+
+    fn open(
+        &self,
+        name: &Option<String>,
+        dataset: Option<&str>,
+        path: Option<&Path>,
+        selection: &Selection,
+    ) -> Result<Input> {
+        Ok(Input {
+            history: Arc::new(History::open(&self.locator.locate(dataset, path)?, selection)?),
+            name: name.clone().or(path.map(stem)).or(dataset.map(str::to_owned)).unwrap_or_default(),
+            settings: SettingValues::new(),
+            scope: FeatureScope::default(),
+            is_history: false,
+            accepted: Vec::new(),
+        })
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_prefix().unwrap_or(path.as_os_str()).display().to_string()
+}

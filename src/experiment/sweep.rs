@@ -1,0 +1,135 @@
+//! Lists of settings, and their expansion into combinations.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use toml::Spanned;
+
+use super::plan::SettingValues;
+use super::schema;
+use crate::error::{Locate, Result, bail, did_you_mean};
+
+/// Keys whose value is a list by nature.
+pub(super) const LISTS: [&str; 3] = ["command", "files", "paired"];
+
+/// More combinations of one table than anyone could run or read.
+const MAX_COMBINATIONS: f64 = 1e5;
+
+/// A setting that is one value or a list to sweep over.
+#[derive(Clone, Debug)]
+pub(super) struct Sweep<T>(pub Vec<T>);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Sweep<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let values = match Value::deserialize(deserializer)? {
+            Value::Array(values) => values,
+            value => vec![value],
+        };
+        if values.is_empty() {
+            return Err(D::Error::custom("a list needs one or more values"));
+        }
+        values.into_iter().map(serde_json::from_value).try_collect().map(Self).map_err(D::Error::custom)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Sweep<T> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("Sweep of {}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        schema::one_or_list(generator.subschema_for::<T>().as_value())
+    }
+}
+
+/// A `[[sampler]]` table. Its keys depend on the sampler, so they are interpreted later.
+pub(super) type SamplerEntry = BTreeMap<String, Spanned<Sweep<Value>>>;
+
+/// The lists of one table, each with the line that it stands on.
+#[derive(Clone, Default)]
+pub(super) struct Lists(BTreeMap<String, (Vec<Value>, Option<usize>)>);
+
+/// One value for each key of a table.
+pub(super) struct Combination<'a> {
+    pub values: SettingValues,
+    lists: &'a Lists,
+}
+
+impl Lists {
+    pub fn set(&mut self, key: &str, values: Vec<Value>, line: Option<usize>) {
+        let values = if LISTS.contains(&key) { vec![Value::Array(values)] } else { values };
+        self.0.insert(key.to_owned(), (values, line));
+    }
+
+    pub fn is_swept(&self, key: &str) -> bool {
+        self.0.get(key).is_some_and(|(values, _)| values.len() > 1)
+    }
+
+    /// Every combination of the lists, where those named under `paired` advance together.
+    pub fn combinations(&self) -> Result<Vec<Combination<'_>>> {
+        let paired = self.at("paired", self.paired())?;
+        let alone = self.0.keys().filter(|key| *key != "paired" && !paired.contains(key)).map(|key| vec![key.clone()]);
+        let axes = alone.chain((!paired.is_empty()).then(|| paired.clone()));
+        // Rows of one sampler stand together.
+        let axes = axes.sorted_by_key(|keys| !keys.iter().any(|key| key == "name" || key == "label")).collect_vec();
+        let length = |keys: &Vec<String>| self.0[&keys[0]].0.len();
+        if axes.iter().map(|keys| length(keys) as f64).product::<f64>() > MAX_COMBINATIONS {
+            bail!(
+                "the lists make more than {MAX_COMBINATIONS} combinations; shorten them, or list some under `paired`"
+            );
+        }
+        let combine = |places: Vec<usize>| {
+            let chosen = axes.iter().zip(places).flat_map(|(keys, place)| keys.iter().map(move |key| (key, place)));
+            Combination {
+                values: chosen.map(|(key, at)| (key.clone(), self.0[key].0[at].clone())).collect(),
+                lists: self,
+            }
+        };
+        Ok(axes.iter().map(|keys| 0..length(keys)).multi_cartesian_product().map(combine).collect())
+    }
+
+    fn paired(&self) -> Result<Vec<String>> {
+        let Some((written, _)) = self.0.get("paired") else { return Ok(Vec::new()) };
+        let keys: Vec<String> = serde_json::from_value(written[0].clone())?;
+        if let Some(key) = keys.iter().find(|&key| !self.0.contains_key(key)) {
+            bail!("`{key}` is paired, but has no list{}", did_you_mean(key, self.0.keys().map(String::as_str)));
+        } else if !keys.iter().map(|key| self.0[key].0.len()).all_equal() {
+            let lengths = keys.iter().map(|key| format!("`{key}` has {}", self.0[key].0.len())).join(", ");
+            bail!("paired lists must be equally long, but {lengths}");
+        }
+        Ok(keys)
+    }
+
+    /// Gives an error the line of a key.
+    pub fn at<T>(&self, key: &str, result: Result<T>) -> Result<T> {
+        match self.0.get(key) {
+            Some(&(_, Some(line))) => result.at_line(line),
+            _ => result,
+        }
+    }
+}
+
+impl Combination<'_> {
+    /// Removes and interprets the keys that `T` has, all of which must be optional.
+    pub fn take<T: DeserializeOwned + JsonSchema>(&mut self) -> Result<T> {
+        let own = schema::properties::<T>().into_iter().filter_map(|(key, _)| self.values.remove_entry(&key)).collect();
+        self.check_each::<T>(&own)?;
+        parse(&own)
+    }
+
+    /// Interprets one key at a time, so that an error has the key's line.
+    pub fn check_each<T: DeserializeOwned>(&self, values: &SettingValues) -> Result<()> {
+        values.iter().try_for_each(|(key, value)| {
+            self.lists.at(key, parse::<T>(&[(key.clone(), value.clone())].into()).map(drop))
+        })
+    }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(values: &SettingValues) -> Result<T> {
+    Ok(serde_json::from_value(Value::Object(values.clone().into_iter().collect()))?)
+}

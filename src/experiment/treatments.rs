@@ -1,0 +1,175 @@
+//! From `[[sampler]]` tables to treatments: each sampler in each of its settings.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde_json::json;
+
+use super::file::{CommonKeys, Limits, RecordedKeys};
+use super::outside::{CommandKeys, FileKeys, Outside};
+use super::plan::{COMMAND, RECORDED, Treatment};
+use super::read::Reader;
+use super::store::Key;
+use super::survey::Input;
+use super::sweep::{Combination, Lists, Sweep};
+use crate::coverage::{Criterion, MAX_STRENGTH};
+use crate::error::{Locate, Result, bail};
+use crate::sample::Recording;
+use crate::samplers::{self, Sampler, Settings};
+
+/// Where a treatment's samples come from.
+pub(super) enum Source {
+    Sampler(Box<dyn Sampler>),
+    Outside(Outside),
+    Recording(Arc<Recording>),
+}
+
+impl Source {
+    /// Whether a sample that misses an interaction fails its job.
+    pub fn promises_coverage(&self) -> bool {
+        match self {
+            Self::Sampler(sampler) => sampler.promises_coverage(),
+            Self::Outside(outside) => outside.promises_coverage(),
+            Self::Recording(_) => false,
+        }
+    }
+}
+
+pub(super) fn treatments(reader: &Reader, inputs: &[Input]) -> Result<Vec<(Treatment, Source)>> {
+    fn inherit<T: Serialize>(lists: &mut Lists, key: &str, values: Option<&Vec<T>>) {
+        values.into_iter().for_each(|values| lists.set(key, values.iter().map(|value| json!(value)).collect(), None));
+    }
+    fn values<T>(sweep: &Option<Sweep<T>>) -> Option<&Vec<T>> {
+        sweep.as_ref().map(|sweep| &sweep.0)
+    }
+    let file = reader.file;
+    let mut inherited = Lists::default();
+    inherit(&mut inherited, "seed", values(&file.seed));
+    inherit(&mut inherited, "t", values(&file.t));
+    inherit(&mut inherited, "shuffle", values(&file.shuffle));
+    inherit(&mut inherited, "reseed", values(&file.reseed));
+    inherit(&mut inherited, "paired", file.paired.as_ref());
+    for group in &file.group {
+        if !(1..=MAX_STRENGTH).contains(&group.get_ref().strength) {
+            bail!(at reader.line(group), "a group's t must be from 1 to {MAX_STRENGTH}");
+        }
+    }
+
+    let mut builder = Builder { reader, inputs, files: FileKeys::default(), recordings: FxHashMap::default() };
+    let (mut treatments, mut seen) = (Vec::new(), FxHashSet::default());
+    for entry in &file.sampler {
+        let mut lists = inherited.clone();
+        entry
+            .get_ref()
+            .iter()
+            .for_each(|(key, list)| lists.set(key, list.get_ref().0.clone(), Some(reader.line(list))));
+        let line = reader.line(entry);
+        for combination in lists.combinations().at_line(line)? {
+            let (treatment, source) = builder.treatment(combination, &lists).at_line(line)?;
+            if !seen.insert((treatment.label.clone(), treatment.seed, treatment.describe_settings())) {
+                bail!(at line, "`{}` stands twice with the same settings; remove one, or give it a `label`", treatment.label);
+            }
+            treatments.push((treatment, source));
+        }
+    }
+    Ok(treatments)
+}
+
+struct Builder<'a> {
+    reader: &'a Reader<'a>,
+    inputs: &'a [Input],
+    files: FileKeys,
+    recordings: FxHashMap<(PathBuf, Option<String>), Arc<Recording>>,
+}
+
+/// A source, the hash of all in it that decides a sample, and the files behind that hash.
+type Fingerprinted = (Source, Key, BTreeMap<String, Key>);
+
+impl Builder<'_> {
+    fn treatment(&mut self, mut keys: Combination, lists: &Lists) -> Result<(Treatment, Source)> {
+        let (file, host) = (self.reader.file, self.reader.host);
+        if let Some(limit) = ["time_limit", "memory_limit"].into_iter().find(|limit| lists.is_swept(limit)) {
+            bail!("`{limit}` cannot be a list, since it does not change a sample; give the highest");
+        }
+        let (common, own_limits): (CommonKeys, Limits) = (keys.take()?, keys.take()?);
+        let limits = Limits {
+            time_limit: own_limits.time_limit.or(file.time_limit),
+            memory_limit: own_limits.memory_limit.or(file.memory_limit),
+        };
+        let strength = common.t.unwrap_or(2);
+        let name = common.name.as_deref().map(str::to_ascii_lowercase);
+        let (sampler, (source, source_key, files)) = match (keys.values.contains_key("command"), &name) {
+            (true, None) if common.label.is_none() => bail!("an outside sampler needs a `label` for the tables"),
+            (true, _) => (COMMAND, self.outside(&mut keys, lists)?),
+            (false, Some(name)) if name == RECORDED => (RECORDED, self.recording(&mut keys, lists)?),
+            (false, Some(name)) => {
+                if !host.adds(name) {
+                    keys.check_each::<Settings>(&keys.values)?;
+                }
+                let sampler = lists.at("name", host.sampler(name, &keys.values))?;
+                samplers::ensure_strength(&*sampler, name, strength)?;
+                let key = Key::of(&(name, sampler.revision()));
+                (name.as_str(), (Source::Sampler(sampler), key, BTreeMap::new()))
+            }
+            (false, None) => {
+                bail!("a [[sampler]] needs a `command` or a `name`: one of {}, {RECORDED}", samplers::NAMES.join(", "))
+            }
+        };
+        if !(1..=MAX_STRENGTH).contains(&strength) {
+            bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
+        } else if host.worker.is_none() && (sampler == COMMAND || limits != Limits::default()) {
+            bail!("limits and outside samplers need worker processes; name their command with `Host::with_worker`");
+        }
+
+        let groups = file.group.iter().map(|group| group.get_ref().clone()).collect_vec();
+        let nameless_groups = groups.iter().map(|group| (group.strength, group.features.iter().sorted().collect_vec()));
+        let fingerprint = Key::of(&(source_key, &keys.values, strength, nameless_groups.collect_vec()));
+        let treatment = Treatment {
+            label: common.label.or(name.clone()).unwrap_or_default(),
+            sampler: sampler.to_owned(),
+            seed: common.seed.unwrap_or(0),
+            criterion: Criterion { groups, ..Criterion::t_wise(strength) },
+            shuffle: common.shuffle.unwrap_or(false),
+            reseed: common.reseed.unwrap_or_default(),
+            settings: keys.values,
+            limits,
+            is_chained: match &source {
+                Source::Sampler(sampler) => sampler.follows_history(),
+                Source::Outside(outside) => outside.follows_history(),
+                Source::Recording(_) => false,
+            },
+            fingerprint,
+            files,
+        };
+        Ok((treatment, source))
+    }
+
+    fn outside(&mut self, keys: &mut Combination, lists: &Lists) -> Result<Fingerprinted> {
+        let command: CommandKeys = keys.take()?;
+        let outside = Outside::new(command, &keys.values, self.reader.locator.folder, &mut self.files);
+        let (outside, key, files) = lists.at("command", outside)?;
+        Ok((Source::Outside(outside), key, files))
+    }
+
+    fn recording(&mut self, keys: &mut Combination, lists: &Lists) -> Result<Fingerprinted> {
+        let RecordedKeys { dataset, path, folder } = keys.take()?;
+        if let Some(key) = keys.values.keys().next() {
+            let cause = format!("recorded samples have no `{key}`; they take `dataset`, `path` and `folder`");
+            return lists.at(key, Err(crate::Error::new(cause)));
+        }
+        let path = self.reader.locator.locate(dataset.as_deref(), path.as_deref())?;
+        let place = (path.clone(), folder.clone());
+        if !self.recordings.contains_key(&place) {
+            let versions = self.inputs.iter().flat_map(|input| input.history.versions());
+            let versions = versions.map(|version| version.name.as_str()).collect();
+            self.recordings.insert(place.clone(), Recording::open(&path, folder.as_deref(), &versions)?.into());
+        }
+        let content = self.files.of(&path)?;
+        let files = [(path.display().to_string(), content)].into();
+        Ok((Source::Recording(self.recordings[&place].clone()), Key::of(&(RECORDED, content, folder)), files))
+    }
+}

@@ -1,0 +1,92 @@
+//! Stored samples and logs as files.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::cells::{subject_name, treatment_names};
+use super::output::file_names;
+use crate::control::Control;
+use crate::error::{Locate, Result, bail};
+use crate::experiment::{ResultFolder, Series};
+use crate::files::write_atomically;
+use crate::sample::Format;
+
+/// Which jobs to export. What is not given does not narrow the choice.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Selection {
+    /// Only this history
+    #[arg(long, value_name = "NAME")]
+    pub history: Option<String>,
+    /// Only this version
+    #[arg(long, value_name = "NAME")]
+    pub version: Option<String>,
+    /// Only the sampler with this label
+    #[arg(long, value_name = "LABEL")]
+    pub sampler: Option<String>,
+    /// Only this repetition, counted from 1
+    #[arg(long, value_name = "N")]
+    pub repetition: Option<usize>,
+}
+
+/// Writes samples to `HISTORY/SAMPLER/REPETITION/VERSION` below `out`, each with its tool's
+/// standard error beside it, and returns how many jobs had either. A sample that failed its check
+/// has its status in its name.
+pub fn export(
+    folder: &ResultFolder,
+    selection: &Selection,
+    format: Format,
+    out: &Path,
+    control: &Control,
+) -> Result<usize> {
+    let results = folder.results(control)?;
+    let plan = &results.plan;
+    let (subjects, treatments) =
+        (file_names(plan.subjects.iter().map(subject_name)), file_names(treatment_names(plan, true)));
+    let versions = plan
+        .subjects
+        .iter()
+        .map(|subject| file_names(subject.versions.iter().map(|version| &version.name)))
+        .collect_vec();
+    let allows =
+        |wanted: &Option<String>, name: &str| wanted.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(name));
+    let is_chosen = |&(series, at): &(&Series, usize)| {
+        let ((subject, treatment), job) = (results.describe(series), &series.samples[at].job);
+        (job.sample.is_some() || job.log.is_some())
+            && allows(&selection.history, &subject.name)
+            && allows(&selection.version, &subject.versions[at].name)
+            && allows(&selection.sampler, &treatment.label)
+            && selection.repetition.is_none_or(|wanted| wanted == series.repetition)
+    };
+    let all = results.series.iter().flat_map(|series| (0..series.samples.len()).map(move |at| (series, at)));
+    let chosen = all.filter(is_chosen).collect_vec();
+    if chosen.is_empty() {
+        bail!("no stored sample matches; samples.csv lists the histories, versions and samplers");
+    }
+
+    let extension = match format {
+        _ if format.is_folder() => "",
+        Format::Json => ".json",
+        Format::FeatjarDimacs => ".dimacs",
+        _ => ".csv",
+    };
+    let done = AtomicUsize::new(0);
+    chosen.par_iter().try_for_each(|&(series, at)| {
+        let place =
+            out.join(&subjects[series.subject]).join(&treatments[series.treatment]).join(series.repetition.to_string());
+        std::fs::create_dir_all(&place).in_file(&place)?;
+        let (job, version) = (&series.samples[at].job, &versions[series.subject][at]);
+        if let Some(id) = job.sample {
+            let status = if job.sound_sample().is_some() { String::new() } else { format!(".{}", job.status) };
+            folder.sample(id)?.write_as(place.join(format!("{version}{status}{extension}")), format, None)?;
+        }
+        if let Some(log) = folder.log(job)? {
+            write_atomically(&place.join(format!("{version}.stderr.txt")), |out| Ok(out.write_all(log.as_bytes())?))?;
+        }
+        control.checkpoint("exporting", done.fetch_add(1, Ordering::Relaxed), chosen.len())
+    })?;
+    Ok(chosen.len())
+}

@@ -1,0 +1,168 @@
+//! The files of a report.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use itertools::Itertools;
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::cells::subject_name;
+use super::sheet::Sheet;
+use super::{Report, figures, page};
+use crate::error::{Locate, Result};
+use crate::experiment::{Plan, RunRecord};
+
+const PROVENANCE: &str = "provenance.json";
+
+/// Where a report goes that would replace a better one.
+const FAILED: &str = "failed";
+
+/// What the next report needs to know of this one.
+#[derive(Default, Serialize, Deserialize)]
+struct Inventory {
+    failed_jobs: usize,
+    files: Vec<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Provenance<'a> {
+    format: u32,
+    sampline: &'static str,
+    jobs: usize,
+    #[serde(flatten)]
+    inventory: &'a Inventory,
+    runs: &'a [RunRecord],
+    experiment: &'a Plan,
+}
+
+enum Content<'a> {
+    Text(String),
+    Csv(&'a DataFrame),
+    Parquet(&'a DataFrame),
+}
+
+impl Report<'_> {
+    /// Writes the report into `folder` or, if that holds one with fewer failed jobs, into its
+    /// subfolder `failed`. Returns where it went.
+    pub fn write_unless_worse(&self, folder: &Path) -> Result<PathBuf> {
+        let aside = folder.join(FAILED);
+        if folder.join("samples.csv").exists() && self.results.failures().count() > Inventory::read(folder).failed_jobs
+        {
+            return self.write(&aside).map(|()| aside);
+        }
+        self.write(folder)?;
+        if aside.join(PROVENANCE).exists() {
+            let outdated = Inventory::read(&aside).files.into_iter().chain([PROVENANCE.into()]);
+            remove(&aside, outdated);
+        }
+        Ok(folder.to_owned())
+    }
+
+    /// Writes all files, and removes those that only the folder's earlier report had.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let figures = figures::figures(&self.cells)?;
+        let mut files = Vec::new();
+        for table in &self.tables {
+            files.push((format!("{}.csv", table.name), Content::Csv(&table.frame)));
+            files.push((format!("{}.parquet", table.name), Content::Parquet(&table.frame)));
+            if let Some(sheet) = table.caption.map(|_| Sheet::new(table)) {
+                files.push((format!("tables/{}.tex", table.name), Content::Text(sheet.latex())));
+                files.push((format!("tables/{}.md", table.name), Content::Text(sheet.markdown())));
+            }
+        }
+        files.push(("report.html".into(), Content::Text(page::page(self, &figures))));
+        let subjects = file_names(self.results.plan.subjects.iter().map(subject_name));
+        for figure in figures {
+            files
+                .push((format!("figures/{}-{}.svg", subjects[figure.subject], figure.kind), Content::Text(figure.svg)));
+        }
+
+        // All files are written before any replaces an old one, so a full disk leaves the old report whole.
+        fs::create_dir_all(folder).in_file(folder)?;
+        let draft = tempfile::Builder::new().prefix(".draft").tempdir_in(folder).in_file(folder)?;
+        let inventory = Inventory {
+            failed_jobs: self.results.failures().count(),
+            files: files.iter().map(|(name, _)| name.into()).collect(),
+        };
+        let provenance = Provenance {
+            format: 1,
+            sampline: env!("CARGO_PKG_VERSION"),
+            jobs: self.results.jobs().count(),
+            inventory: &inventory,
+            runs: &self.results.runs,
+            experiment: &self.results.plan,
+        };
+        files.push((PROVENANCE.into(), Content::Text(serde_json::to_string_pretty(&provenance)? + "\n")));
+        let drafted = |at: usize| draft.path().join(at.to_string());
+        let write = |(at, (name, content)): (usize, &(String, Content))| {
+            let file = fs::File::create(drafted(at)).in_file(folder.join(name))?;
+            content.write(&mut std::io::BufWriter::new(file)).in_file(folder.join(name))
+        };
+        files.par_iter().enumerate().with_max_len(1).try_for_each(write)?;
+        let before = Inventory::read(folder);
+        for (at, path) in files.iter().map(|(name, _)| folder.join(name)).enumerate() {
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::rename(drafted(at), &path))
+                .in_file(&path)?;
+        }
+        let current: std::collections::HashSet<_> = inventory.files.iter().collect();
+        remove(folder, before.files.into_iter().filter(|file| !current.contains(file)));
+        Ok(())
+    }
+}
+
+impl Content<'_> {
+    fn write(&self, out: &mut (impl Write + Send)) -> Result<()> {
+        match self {
+            Self::Text(text) => out.write_all(text.as_bytes())?,
+            Self::Csv(frame) => CsvWriter::new(&mut *out).finish(&mut defused(frame)?)?,
+            Self::Parquet(frame) => _ = ParquetWriter::new(&mut *out).finish(&mut (*frame).clone())?,
+        }
+        Ok(out.flush()?)
+    }
+}
+
+impl Inventory {
+    /// Tables of unknown origin count as good.
+    fn read(folder: &Path) -> Self {
+        fs::read(folder.join(PROVENANCE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+}
+
+/// Removes files below a folder, and the folders that this leaves empty.
+fn remove(folder: &Path, files: impl Iterator<Item = PathBuf>) {
+    for file in files.filter(|file| file.components().all(|part| matches!(part, Component::Normal(_)))) {
+        _ = fs::remove_file(folder.join(&file));
+        file.ancestors().skip(1).for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
+    }
+}
+
+/// Names that any file system and LaTeX take, and that differ even where letter case does not count.
+pub(super) fn file_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut taken = std::collections::HashSet::new();
+    let file_name = |name: &str| {
+        let words = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).filter(|word| !word.is_empty());
+        let joined: String = { words }.join("-").trim_matches(['.', '-']).chars().take(60).collect();
+        if joined.is_empty() { "unnamed".to_owned() } else { joined }
+    };
+    let unique = |stem: String| {
+        let mut candidates = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+        candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+    };
+    names.into_iter().map(|name| file_name(name.as_ref())).map(unique).collect()
+}
+
+/// The table with a quote before any text that a spreadsheet would run as a formula.
+fn defused(table: &DataFrame) -> PolarsResult<DataFrame> {
+    let is_formula = |text: &str| text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    let defuse = |column: &Column| match column.str() {
+        Ok(texts) if texts.iter().flatten().any(is_formula) => texts
+            .apply_values(|text| if is_formula(text) { format!("'{text}").into() } else { text.into() })
+            .into_column(),
+        _ => column.clone(),
+    };
+    DataFrame::new(table.height(), table.columns().iter().map(defuse).collect())
+}

@@ -1,0 +1,79 @@
+//! Our values beside those of a publication.
+
+use itertools::Itertools;
+use polars::prelude::*;
+
+use super::frame::Frame;
+use super::{Table, tables};
+use crate::error::{Result, bail, did_you_mean};
+use crate::experiment::{Plan, Published, Results, plain};
+
+/// Fails if an experiment's published values name a table or column that its report will not
+/// have. That is better known before a run than after it.
+pub fn check_published(plan: &Plan) -> Result<()> {
+    if plan.published.is_empty() {
+        return Ok(());
+    }
+    let nothing_yet = Results { plan: plan.clone(), ..Results::default() };
+    table(&plan.published, &tables::all(&nothing_yet, &[])?).map(drop)
+}
+
+struct Row<'a> {
+    source: &'a str,
+    column: &'a str,
+    subject: String,
+    published: f64,
+    ours: Option<f64>,
+    /// Why we have no value.
+    note: Option<String>,
+}
+
+pub(super) fn table(published: &[Published], tables: &[Table]) -> Result<Table> {
+    let rows: Vec<Row> = published.iter().map(|published| rows(published, tables)).flatten_ok().try_collect()?;
+    Frame::new(rows)
+        .column("source", |row| row.source)
+        .column("measure", |row| row.column)
+        .column("of", |row| row.subject.clone())
+        .column("published", |row| row.published)
+        .column("ours", |row| row.ours)
+        .column("difference", |row| row.ours.map(|ours| ours - row.published))
+        .column("note", |row| row.note.clone())
+        .finish("published", Some("Our values beside the published ones."))
+}
+
+fn rows<'a>(published: &'a Published, tables: &[Table]) -> Result<Vec<Row<'a>>> {
+    let name = published.table.as_deref().unwrap_or("stability");
+    let Some(Table { frame, .. }) = tables.iter().find(|table| table.name == name) else {
+        let known = tables.iter().map(|table| table.name).join(", ");
+        bail!("[[published]] names the table `{name}`; choose one of {known}");
+    };
+    let column = |wanted: &str| match frame.column(wanted) {
+        Ok(column) => Ok(column),
+        Err(_) => {
+            let known = || frame.columns().iter().map(|column| column.name().as_str());
+            let (hint, known) = (did_you_mean(wanted, known()), known().join(", "));
+            bail!("[[published]] names the column `{wanted}`{hint}, but `{name}` has only {known}")
+        }
+    };
+    let holds = |name: &str, value: &str| -> Result<BooleanChunked> {
+        Ok(column(name)?.cast(&DataType::String)?.str()?.equal(value))
+    };
+    let measure = published.column.as_deref().unwrap_or(name);
+    let ours = column(measure)?.cast(&DataType::Float64)?;
+
+    let row = |(key, &value): (&String, &f64)| {
+        let (mut matches, mut subject) = (holds(published.by.as_deref().unwrap_or("sampler"), key)?, key.clone());
+        for (name, value) in &published.conditions {
+            matches = matches & holds(name, &plain(value))?;
+            subject += &format!(" {name}={}", plain(value));
+        }
+        let found = ours.f64()?.filter(&matches)?;
+        let (ours, note) = match found.len() {
+            0 => (None, Some("the experiment has no such row".to_owned())),
+            1 => (found.get(0), None),
+            several => (None, Some(format!("{several} rows match; choose one with `where`"))),
+        };
+        Ok(Row { source: &published.source, column: measure, subject, published: value, ours, note })
+    };
+    published.values.iter().map(row).collect()
+}
