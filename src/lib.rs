@@ -40,6 +40,8 @@ pub mod stability;
 
 pub mod samplers;
 
+pub mod regression;
+
 pub mod experiment;
 
 #[cfg(feature = "report")]

@@ -7,6 +7,7 @@ mod files;
 mod options;
 mod output;
 mod progress;
+mod regression;
 mod sample;
 
 use std::num::NonZeroUsize;
@@ -41,6 +42,8 @@ enum Command {
     Check(check::Check),
     #[command(flatten)]
     Files(files::Command),
+    #[command(flatten)]
+    Regression(regression::Command),
 }
 
 /// How a command ended whose input was sound.
@@ -91,6 +94,7 @@ impl Cli {
             Command::Sample(command) => command.execute(control),
             Command::Check(command) => command.execute(control),
             Command::Files(command) => command.execute(control),
+            Command::Regression(command) => command.execute(control),
         }
     }
 }
