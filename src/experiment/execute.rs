@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::file::Limits;
 use super::folder::ResultFolder;
 use super::job::{self, Failure, Halt, Verdict};
+use super::outside::Call;
 use super::packed::{PackedModel, PackedSample, SampleId};
 use super::plan::Track;
 use super::read::Experiment;
@@ -166,10 +167,9 @@ impl Attempt<'_> {
                 if !log.is_empty() {
                     self.record.log = Some(self.executor.folder.store.intern(&log)?);
                 }
-                match ended {
-                    Ok(()) => Ok(call.sample(&presented, &model)?),
-                    Err(Halt::Job(failure)) => Err(call.explain(failure, &log).into()),
-                    Err(halt) => Err(halt),
+                match ended.and_then(|()| Ok(call.sample(&presented, &model)?)) {
+                    Err(Halt::Job(failure)) => Err(Call::explain(failure, &log).into()),
+                    other => other,
                 }
             }
         }

@@ -165,6 +165,9 @@ impl Outside {
         written.map_err(Failure::from)?;
         let scratch = tempfile::Builder::new().prefix("sampline-").tempdir().in_file(std::env::temp_dir())?;
         let folder = std::path::absolute(scratch.path().join("job")).in_file(scratch.path())?;
+        if let Some(path) = [&folder, &self.program].into_iter().find(|path| path.to_str().is_none()) {
+            return Err(Error::new("an outside sampler needs paths in UTF-8; rename this").in_file(path).into());
+        }
         // The columns of a matrix are those of one model, so it cannot describe the version before.
         let format = self.format.filter(|&format| format != Format::Matrix).unwrap_or_default();
         let place = |name| folder.join(name).with_extension(if format.is_folder() { "" } else { "csv" });
@@ -306,19 +309,19 @@ impl Call {
     /// The tool's sample of the model that it was `presented`, in the order of the `original`.
     pub fn sample(&self, presented: &Model, original: &Model) -> Result<Sample, Failure> {
         if !self.out.exists() {
-            return Err(Failure::new(Status::Error, "the command succeeded, but wrote nothing to {out}"));
+            return Err(Failure::new(Status::Error, "the command exited with 0, but wrote nothing to {out}"));
         }
         let sample =
             Sample::read_as(&self.out, self.format, Some(presented)).and_then(|sample| sample.aligned_to(original));
         sample.map_err(|error| Failure::new(Status::Error, self.without_folder(&error.to_string())))
     }
 
-    /// Adds the tool's last words to a crash.
-    pub fn explain(&self, mut failure: Failure, log: &str) -> Failure {
+    /// Adds the tool's last words to its failure.
+    pub fn explain(mut failure: Failure, log: &str) -> Failure {
         // The frames of a Java stack trace are indented, and follow its message.
         let last = log.lines().rfind(|line| line.starts_with(|c: char| !c.is_whitespace()));
-        if let Some(last) = last.filter(|_| failure.status == Status::Crashed) {
-            failure.reason = format!("{}: {}", failure.reason, last.chars().take(200).collect::<String>());
+        if let Some(last) = last.filter(|_| [Status::Crashed, Status::Error].contains(&failure.status)) {
+            failure.reason = format!("{}; it said: {}", failure.reason, last.chars().take(200).collect::<String>());
         }
         failure
     }

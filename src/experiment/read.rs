@@ -72,6 +72,11 @@ impl Reader<'_> {
         } else if file.sampler.is_empty() {
             bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
         }
+        if let Some((key, _)) =
+            file.published.iter().flat_map(|table| &table.values).find(|(_, value)| !value.is_finite())
+        {
+            bail!("the published value of `{key}` is no number; leave it out");
+        }
         let inputs = self.inputs()?;
         let (treatments, sources): (Vec<Treatment>, _) = treatments(&self, &inputs)?.into_iter().unzip();
         let repetitions = file.repetitions.map_or(1, NonZeroUsize::get);

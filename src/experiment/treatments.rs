@@ -101,6 +101,9 @@ impl Builder<'_> {
             memory_limit: own_limits.memory_limit.or(file.memory_limit),
         };
         let strength = common.t.unwrap_or(2);
+        // A source takes its own keys, but those that are swept must still tell its rows apart.
+        let mut settings = keys.values.clone();
+        settings.retain(|key, _| lists.is_swept(key));
         let name = common.name.as_deref().map(str::to_ascii_lowercase);
         let (sampler, (source, source_key, files)) = match (keys.values.contains_key("command"), &name) {
             (true, None) if common.label.is_none() => bail!("an outside sampler needs a `label` for the tables"),
@@ -128,6 +131,7 @@ impl Builder<'_> {
         let groups = file.group.iter().map(|group| group.get_ref().clone()).collect_vec();
         let nameless_groups = groups.iter().map(|group| (group.strength, group.features.iter().sorted().collect_vec()));
         let fingerprint = Key::of(&(source_key, &keys.values, strength, nameless_groups.collect_vec()));
+        settings.extend(keys.values);
         let treatment = Treatment {
             label: common.label.or(name.clone()).unwrap_or_default(),
             sampler: sampler.to_owned(),
@@ -135,7 +139,7 @@ impl Builder<'_> {
             criterion: Criterion { groups, ..Criterion::t_wise(strength) },
             shuffle: common.shuffle.unwrap_or(false),
             reseed: common.reseed.unwrap_or_default(),
-            settings: keys.values,
+            settings,
             limits,
             is_chained: match &source {
                 Source::Sampler(sampler) => sampler.follows_history(),

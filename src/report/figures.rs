@@ -89,7 +89,9 @@ fn similarity(cells: &[Cell]) -> Option<(String, Result<String>)> {
 
 fn noise(cells: &[Cell]) -> Option<(String, Result<String>)> {
     cells.iter().find_map(Cell::noise_floor)?;
-    let marks = traces(cells, |cell| Some([cell.noise_floor(), cell.stability(), cell.ceiling()]))?;
+    let marks = traces(cells, |cell| {
+        Some([cell.noise_floor(), cell.stability(), cell.ceiling()]).filter(|marks| *marks != [None; 3])
+    })?;
     let caption = "Ring: similarity on the first model, sampled again unchanged. Dot: stability along the history. \
                    Stroke: the most that added and removed features allow.";
     Some((caption.into(), chart::marks(&marks, "similarity")))

@@ -20,6 +20,9 @@ const PROVENANCE: &str = "provenance.json";
 /// Where a report goes that would replace a better one.
 const FAILED: &str = "failed";
 
+/// The start of the name of a folder in which a report is being written.
+const DRAFT: &str = ".sampline-draft";
+
 /// What the next report needs to know of this one.
 #[derive(Default, Serialize, Deserialize)]
 struct Inventory {
@@ -82,7 +85,8 @@ impl Report<'_> {
 
         // All files are written before any replaces an old one, so a full disk leaves the old report whole.
         fs::create_dir_all(folder).in_file(folder)?;
-        let draft = tempfile::Builder::new().prefix(".draft").tempdir_in(folder).in_file(folder)?;
+        remove_abandoned_drafts(folder);
+        let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).in_file(folder)?;
         let inventory = Inventory {
             failed_jobs: self.results.failures().count(),
             files: files.iter().map(|(name, _)| name.into()).collect(),
@@ -129,6 +133,16 @@ impl Inventory {
     /// Tables of unknown origin count as good.
     fn read(folder: &Path) -> Self {
         fs::read(folder.join(PROVENANCE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+    }
+}
+
+/// Removes the drafts of runs that were killed. No report takes an hour to write.
+fn remove_abandoned_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) && age().is_some_and(|age| age.as_secs() > 3600) {
+            _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

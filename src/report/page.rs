@@ -126,7 +126,15 @@ fn failures(results: &Results) -> Sheet {
         let (subject, reason) =
             (subject_name(results.describe(series).0), record.job.reason.clone().unwrap_or_default());
         let (sampler, status) = (names[series.treatment].clone(), record.job.status.to_string());
-        vec![subject, version.to_owned(), sampler, series.repetition.to_string(), status, reason]
+        let is_control = series.control.as_ref().is_some_and(|control| std::ptr::eq(control, record));
+        vec![
+            subject,
+            if is_control { format!("{version} (noise floor)") } else { version.to_owned() },
+            sampler,
+            series.repetition.to_string(),
+            status,
+            reason,
+        ]
     });
     Sheet::of_text(
         "samples.csv and noise.csv",

@@ -48,7 +48,10 @@ fn each_kind_of_failure_is_a_row_and_the_run_goes_on() {
     assert_eq!(sandbox.write("e.toml", format!("{ONE_MODEL}{}", samplers.concat())).run(&RUN).code, Some(1));
     let statuses = ["ok", "ok", "ok", "incomplete", "invalid", "error", "error", "crashed", "crashed", "killed"];
     assert_eq!(column(&sandbox, "samples", "status"), statuses);
-    assert_eq!(column(&sandbox, "samples", "reason")[7], "ended with exit status: 3: no luck with model.dimacs");
+    assert_eq!(
+        column(&sandbox, "samples", "reason")[7],
+        "ended with exit status: 3; it said: no luck with model.dimacs"
+    );
     assert!(
         sandbox
             .table("out/samples.csv")
@@ -67,12 +70,12 @@ fn a_tool_gets_its_placeholders_in_a_private_folder() {
     let sandbox = history(3);
     let tell =
         "echo $(ls) t={t} seed={seed} k={k} {{k}} >&2; grep -o 'F[0-9]' \"$1\" | xargs >&2; touch litter; : {previous}";
-    let sampler = wrapped_yasa("tool", tell) + "k = [5]\nmodel_format = \"xml\"\n";
+    let sampler = wrapped_yasa("tool", tell) + "k = [5]\nmodel_format = [\"xml\", \"dimacs\"]\n";
     sandbox.write("e.toml", format!("shuffle = true\n{HISTORY}{sampler}")).succeed(&RUN);
     sandbox.succeed(&["samples", "out"]);
     let seeds = column(&sandbox, "samples", "seed");
     for (version, seed, files) in [(1, &seeds[0], "model.xml"), (2, &seeds[1], "model.xml previous.csv")] {
-        let log = sandbox.read(&format!("out/samples/h/tool/1/v{version}.stderr.txt"));
+        let log = sandbox.read(&format!("out/samples/h/tool-model_format-xml/1/v{version}.stderr.txt"));
         let (first, features) = log.lines().next_tuple().unwrap();
         assert_eq!(first, format!("{files} t=2 seed={seed} k=5 {{k}}"));
         assert!(seed.parse::<i32>().is_ok());
@@ -81,7 +84,7 @@ fn a_tool_gets_its_placeholders_in_a_private_folder() {
             "{log}"
         );
     }
-    assert_eq!(column(&sandbox, "stability", "k"), ["5"]);
+    assert_eq!(column(&sandbox, "stability", "k"), ["5", "5"]);
 }
 
 #[test]
