@@ -193,6 +193,7 @@ impl Outside {
             arguments: wanted.map(|(pieces, _)| pieces.iter().map(fill).collect()).collect(),
             stdout: (!self.uses("out")).then(|| out.clone()),
             stderr: folder.with_file_name("stderr"),
+            scratch: scratch.path().to_owned(),
             folder,
         };
         Ok(Call { launch, out, format: self.format, _scratch: scratch })

@@ -128,19 +128,24 @@ fn limits_cover_a_tools_children_and_none_outlives_its_job() {
     // `sort` holds its one long line for as long as its input is open.
     let hog = "{ head -c 60000000 /dev/zero; sleep 600; } | sort";
     let samplers = [
-        shell("hangs", &format!("{}; sleep 600", daemon(&sandbox, "a"))) + "time_limit = \"3s\"\n",
+        shell("hangs", &format!("echo stuck >&2; {}; sleep 600", daemon(&sandbox, "a"))) + "time_limit = \"3s\"\n",
         shell("grows", &format!("{hog} & {hog} & {hog} & wait")) + "memory_limit = \"150 MB\"\ntime_limit = \"2min\"\n",
         wrapped_yasa("litters", &daemon(&sandbox, "b")),
     ];
     sandbox.write("e.toml", format!("{ONE_MODEL}{}", samplers.concat())).run(&RUN);
     assert_eq!(column(&sandbox, "samples", "status"), ["timeout", "out_of_memory", "ok"]);
     assert!(!is_running(&sandbox, "a") && !is_running(&sandbox, "b"));
+    sandbox.succeed(&["samples", "out"]);
+    assert_eq!(sandbox.read("out/samples/v1/hangs/1/v1.stderr.txt"), "stuck\n");
 
     sandbox.write("e.toml", format!("{ONE_MODEL}{}", shell("hangs", &format!("{}; sleep 600", daemon(&sandbox, "c")))));
-    let mut run = sandbox.command(&RUN).env("TMPDIR", sandbox.path("")).stderr(Stdio::null()).spawn().unwrap();
-    wait_until(|| sandbox.path("c").exists());
+    std::fs::create_dir(sandbox.path("tmp")).unwrap();
+    let has_job_folder =
+        || std::fs::read_dir(sandbox.path("tmp")).unwrap().flatten().any(|entry| entry.path().join("job").exists());
+    let mut run = sandbox.command(&RUN).env("TMPDIR", sandbox.path("tmp")).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| sandbox.path("c").exists() && has_job_folder());
     run.kill().and_then(|()| run.wait()).unwrap();
-    wait_until(|| !is_running(&sandbox, "c"));
+    wait_until(|| !is_running(&sandbox, "c") && !has_job_folder());
 }
 
 #[test]

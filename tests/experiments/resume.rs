@@ -59,7 +59,13 @@ fn twenty_kills_change_nothing() {
     // Moments are drawn on the scale of progress, so that they spread over the run on any machine.
     let mut killed = 0;
     for moment in (0..20).map(|_| random.random_range(0..size)).sorted() {
-        let mut run = sandbox.command(&RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut run = sandbox
+            .command(&RUN)
+            .env("TMPDIR", sandbox.path(""))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let before = segments(&sandbox, "out").len();
         let has_come = || stored_bytes(&sandbox, "out") >= moment && segments(&sandbox, "out").len() > before;
         wait_until(|| has_come() || run.try_wait().unwrap().is_some());

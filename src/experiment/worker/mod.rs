@@ -63,6 +63,8 @@ pub(super) struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
+    /// The folder around all its files, which the worker removes if the run is killed.
+    pub scratch: PathBuf,
     pub stdout: Option<PathBuf>,
     pub stderr: PathBuf,
 }
@@ -181,7 +183,7 @@ impl Worker {
                     return Ok(reply);
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    self.end_descendants();
+                    self.end();
                     return Err(ended_by(self.process.wait().map_err(Error::from)?).into());
                 }
                 Err(RecvTimeoutError::Timeout) => {
@@ -197,23 +199,24 @@ impl Worker {
         }
     }
 
-    /// Must be called before the worker is waited for, since its id may be reused after that.
-    fn end_descendants(&mut self) {
-        if self.process.stdin.take().is_some() {
+    /// Ends it with its descendants. This comes before any wait, after which its id may be reused.
+    fn end(&mut self) {
+        // While its input is open, the worker stays, and keeps the tool's folder.
+        if let Some(_open) = self.process.stdin.take() {
             tree::end_below(self.process.id());
             #[cfg(unix)]
             {
                 use nix::sys::signal::{Signal, killpg};
                 _ = killpg(nix::unistd::Pid::from_raw(self.process.id() as i32), Signal::SIGKILL);
             }
+            _ = self.process.kill();
         }
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.end_descendants();
-        _ = self.process.kill();
+        self.end();
         _ = self.process.wait();
     }
 }

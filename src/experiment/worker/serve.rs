@@ -27,8 +27,15 @@ pub fn serve(host: &Host) -> Result<()> {
     let mut replies = take_stdout()?;
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
-        _ = std::iter::from_fn(|| receive(&mut std::io::stdin()).ok()).try_for_each(|message| sender.send(message));
+        let mut scratch = None;
+        while let Some(request) = receive(&mut std::io::stdin()).ok().and_then(|message| decode(&message).ok()) {
+            if let Request::Launch(launch) = &request {
+                scratch = Some(launch.scratch.clone());
+            }
+            _ = sender.send(request);
+        }
         tree::end_below(std::process::id());
+        _ = scratch.map(std::fs::remove_dir_all);
         std::process::exit(0);
     });
     send(&mut replies, GREETING.as_bytes())?;
@@ -37,9 +44,7 @@ pub fn serve(host: &Host) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::new)?;
     let mut judge = None;
     pool.install(|| {
-        requests
-            .into_iter()
-            .try_for_each(|message| Ok(send(&mut replies, &answer(decode(&message)?, host, &mut judge))?))
+        requests.into_iter().try_for_each(|request| Ok(send(&mut replies, &answer(request, host, &mut judge))?))
     })
 }
 
