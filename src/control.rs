@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use crate::error::{Result, bail};
 
@@ -10,6 +11,7 @@ use crate::error::{Result, bail};
 pub struct Control {
     stopped: Arc<AtomicBool>,
     observer: Option<Arc<Observer>>,
+    deadline: Option<Instant>,
 }
 
 type Observer = dyn Fn(Progress) + Send + Sync;
@@ -34,7 +36,13 @@ impl Control {
     /// The same stop signal without the observer, for the parts of a larger piece of work.
     #[must_use]
     pub fn silenced(&self) -> Self {
-        Self { stopped: self.stopped.clone(), observer: None }
+        Self { observer: None, ..self.clone() }
+    }
+
+    /// The same control, which also counts as stopped from `deadline` on.
+    #[must_use]
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { deadline: deadline.into_iter().chain(self.deadline).min(), ..self.clone() }
     }
 
     /// Asks the work to end. Work that holds a usable result returns it; other work fails.
@@ -42,9 +50,9 @@ impl Control {
         self.stopped.store(true, Ordering::Relaxed);
     }
 
-    /// Whether [`stop`](Self::stop) was called.
+    /// Whether [`stop`](Self::stop) was called, or the deadline has passed.
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed)
+        self.stopped.load(Ordering::Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// Reports progress.

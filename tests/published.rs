@@ -48,7 +48,7 @@ fn benchmark_samples_have_the_published_pairs_and_pass_an_independent_checker() 
     for row in read_table(public_data("benchmark/published.csv").as_ref()) {
         let model = public_data(&format!("benchmark/{}.dimacs", row["model"]));
         let is_small = number(&row, "features") <= 1400.0;
-        let samplers: &[&str] = if is_small { &["chvatal", "icpl", "incling", "yasa"] } else { &[] };
+        let samplers: &[&str] = if is_small { &["compact", "chvatal", "icpl", "incling", "yasa"] } else { &[] };
         for sampler in samplers {
             sandbox.succeed(&["sample", &model, "--sampler", sampler, "-o", "sample.csv"]);
             let check = sandbox.succeed(&["check", &model, "sample.csv", "--json"]).json();

@@ -40,6 +40,11 @@ impl BitMatrix {
         (0..self.height).map(|row| &self[row])
     }
 
+    /// The rows, to write in parallel.
+    pub(crate) fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [u64]> {
+        self.words.par_chunks_mut(words_for(self.width).max(1)).with_min_len(256)
+    }
+
     /// A row to read, and the row after it to write.
     #[inline(always)]
     pub(crate) fn row_and_next(&mut self, row: usize) -> (&[u64], &mut [u64]) {

@@ -1,17 +1,18 @@
 //! `sampline check`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use itertools::Itertools;
-use sampline::coverage::{Judge, Violation};
-use sampline::model::{Constraint, Model};
+use sampline::coverage::{Judge, Violation, Witness};
+use sampline::model::{Constraint, Lit, Model};
 use sampline::sample::{Format, Sample};
 use sampline::{Control, Result};
 use serde::Serialize;
 
 use super::Verdict;
-use super::options::Goal;
+use super::options::{Goal, GoalArguments};
 use super::output::{counted, print, print_json};
 
 /// So many faults of each kind are shown.
@@ -24,7 +25,7 @@ const PARTS_SHOWN: usize = 12;
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalArguments,
 
     /// The sample to check: a file, or a folder or archive with a file per configuration
     sample: PathBuf,
@@ -32,6 +33,14 @@ pub struct Check {
     /// The format of the sample [default: told from its content]
     #[arg(long, value_enum)]
     format: Option<Format>,
+
+    /// The most configurations that the sample may have
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+
+    /// Also verify this proof of a lower bound, from `sample --witness`
+    #[arg(long, value_name = "FILE")]
+    witness: Option<PathBuf>,
 
     /// Print the result as JSON
     #[arg(long)]
@@ -52,6 +61,12 @@ struct Findings {
     covered_interactions: u64,
     coverage: f64,
     uncovered_examples: Vec<Vec<String>>,
+    /// What a sound witness proves.
+    lower_bound: Option<usize>,
+    /// Which pins and limits the sample misses, and why a witness is not sound.
+    faults: Vec<String>,
+    #[serde(skip)]
+    percent: f64,
 }
 
 #[derive(Serialize)]
@@ -63,13 +78,34 @@ struct Breach {
 
 impl Check {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        let (model, criterion) = self.goal.load()?;
+        let Goal { model, criterion, kept, limit, min_coverage, .. } = self.goal.load()?;
         let judge = Judge::new(model)?;
         let sample = Sample::read_as(&self.sample, self.format, Some(judge.model()))?;
         let coverage = judge.measure(&sample, &criterion, EXAMPLES, control)?;
         let describe =
             |literals: &Vec<_>| literals.iter().rev().map(|&literal| judge.model().describe(literal)).collect();
         let breach = |&row: &usize| Breach::of(judge.model(), &sample, row);
+
+        let mut faults = lost_rows(&kept, &sample);
+        let limit = self.limit.or(limit);
+        faults.extend(
+            limit
+                .filter(|limit| sample.size() > limit.get())
+                .map(|limit| format!("the sample is larger than the limit of {limit}")),
+        );
+        faults.extend(
+            min_coverage
+                .filter(|&least| coverage.ratio() < least)
+                .map(|least| format!("the coverage is below the minimum of {least}")),
+        );
+        let mut lower_bound = None;
+        if let Some(path) = &self.witness {
+            let witness = Witness::read(path, judge.model())?;
+            match judge.refute(&witness, &criterion, control)? {
+                Some(flaw) => faults.push(format!("{} proves nothing: {flaw}", path.display())),
+                None => lower_bound = Some(witness.bound()),
+            }
+        }
         let findings = Findings {
             valid: coverage.is_valid(),
             complete: coverage.is_complete(),
@@ -81,10 +117,20 @@ impl Check {
             covered_interactions: coverage.covered_interactions,
             coverage: coverage.ratio(),
             uncovered_examples: coverage.examples.iter().map(describe).collect(),
+            lower_bound,
+            faults,
+            percent: coverage.percent(),
         };
         if self.json { print_json(&findings) } else { print(findings.text()) }?;
-        Ok(Verdict::passed_if(findings.valid && findings.complete))
+        let is_enough = findings.complete || min_coverage.is_some() || limit.is_some();
+        Ok(Verdict::passed_if(findings.valid && is_enough && findings.faults.is_empty()))
     }
+}
+
+/// A fault for each kept row that is not in its place.
+fn lost_rows(kept: &[Vec<Lit>], sample: &Sample) -> Vec<String> {
+    let is_lost = |&row: &usize| row >= sample.size() || !kept[row].iter().all(|lit| lit.holds_in(&sample.rows()[row]));
+    (0..kept.len()).filter(is_lost).map(|row| format!("configuration {0} is not kept row {0}", row + 1)).collect()
 }
 
 impl Breach {
@@ -116,14 +162,17 @@ impl Findings {
             invalid => format!("{size}, {invalid} invalid"),
         }];
         lines.extend(self.violations.iter().map(Breach::text));
-        // Rounding down keeps an incomplete sample from showing 100%.
-        let percent = (1e4 * self.coverage).floor() / 100.0;
         let (covered, valid) =
             (HumanCount(self.covered_interactions), counted(self.valid_interactions, "valid interaction"));
-        lines.push(format!("{covered} of {valid} covered at t = {} ({percent}%)", self.t));
+        lines.push(format!("{covered} of {valid} covered at t = {} ({}%)", self.t, self.percent));
         lines.extend(
             self.uncovered_examples.iter().map(|literals| format!("  not covered: {}", literals.iter().join(" & "))),
         );
+        lines.extend(self.lower_bound.map(|bound| match self.complete && bound == self.configurations {
+            true => "the witness proves the sample minimal".to_owned(),
+            false => format!("the witness proves that a complete sample needs {}", counted(bound, "configuration")),
+        }));
+        lines.extend(self.faults.iter().cloned());
         lines.join("\n")
     }
 }

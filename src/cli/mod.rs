@@ -1,5 +1,6 @@
 //! Arguments, progress and messages. No algorithm lives here.
 
+mod changes;
 mod check;
 #[cfg(feature = "report")]
 mod experiments;

@@ -1,29 +1,153 @@
-//! The arguments that mean the same in several commands.
+//! What a sample is for: the model, the criterion and the pins, from flags and a settings file.
 
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
-use sampline::Result;
-use sampline::coverage::Criterion;
-use sampline::model::{FeatureScope, Model};
+use sampline::coverage::{Criterion, Group};
+use sampline::files::{parse_toml, read_text};
+use sampline::model::{FeatureScope, Lit, Model};
+use sampline::sample::PartialSample;
+use sampline::samplers::kept_rows;
+use sampline::stability::Renames;
+use sampline::{Error, Locate, Result};
+use serde::Deserialize;
 
-/// A model, and what a sample of it has to cover.
+/// A model, and what a sample of it has to do.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
-pub struct Goal {
+pub struct GoalArguments {
     /// The feature model
     model: PathBuf,
 
-    /// The strength: how many features make an interaction
-    #[arg(short = 't', value_name = "T", default_value_t = 2)]
-    strength: usize,
+    /// A TOML file with t, pins and limits; flags override its values and add to its lists
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
 
-    /// Which features count
-    #[arg(long, value_enum, default_value_t)]
-    features: FeatureScope,
+    /// The strength: how many features make an interaction [default: 2]
+    #[arg(short = 't', value_name = "T")]
+    strength: Option<usize>,
+
+    /// Which features count [default: concrete]
+    #[arg(long, value_enum)]
+    features: Option<FeatureScope>,
+
+    /// Only configurations that select this feature
+    #[arg(long, value_name = "FEATURE")]
+    require: Vec<String>,
+
+    /// Only configurations that deselect this feature
+    #[arg(long, value_name = "FEATURE")]
+    forbid: Vec<String>,
+
+    /// Only configurations that satisfy this formula, such as '!(tokio & async-std)'
+    #[arg(long, value_name = "FORMULA")]
+    constraint: Vec<String>,
+
+    /// Rows, possibly partial, that the sample begins with and never changes
+    #[arg(long, value_name = "FILE")]
+    keep: Option<PathBuf>,
+
+    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; with a limit, 0]
+    #[arg(long, value_name = "SHARE")]
+    min_coverage: Option<f64>,
 }
 
-impl Goal {
-    pub fn load(&self) -> Result<(Model, Criterion)> {
-        Ok((Model::read(&self.model, self.features)?, Criterion::t_wise(self.strength)))
+/// The settings file.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SettingsFile {
+    t: Option<usize>,
+    group: Vec<Group>,
+    features: Option<FeatureScope>,
+    require: Vec<String>,
+    forbid: Vec<String>,
+    constraints: Vec<String>,
+    keep: Option<PathBuf>,
+    rename: Renames,
+    limit: Option<NonZeroUsize>,
+    min_coverage: Option<f64>,
+}
+
+/// What the arguments resolve to.
+pub struct Goal {
+    /// The model, narrowed by the pins.
+    pub model: Model,
+    pub criterion: Criterion,
+    pub kept: Vec<Vec<Lit>>,
+    pub renames: Renames,
+    pub limit: Option<NonZeroUsize>,
+    pub min_coverage: Option<f64>,
+}
+
+impl GoalArguments {
+    pub fn load(&self) -> Result<Goal> {
+        let path = self.settings.as_deref().unwrap_or(Path::new(""));
+        let file: SettingsFile = match self.settings {
+            Some(_) => parse_toml(&read_text(path)?).in_file(path)?,
+            None => SettingsFile::default(),
+        };
+        let mut model = Model::read(&self.model, self.features.or(file.features).unwrap_or_default())?;
+        let in_file = |key: &str| format!("{} ({key})", path.display());
+        for (origin, names, selected) in [
+            (in_file("require"), &file.require, true),
+            (in_file("forbid"), &file.forbid, false),
+            ("--require".to_owned(), &self.require, true),
+            ("--forbid".to_owned(), &self.forbid, false),
+        ] {
+            for name in names {
+                let pin = Lit::new(model.variable(name).in_file(&origin)?, selected);
+                model = model.extended(&origin, |builder| {
+                    builder.clause([pin]);
+                    Ok(())
+                })?;
+            }
+        }
+        for (origin, formulas) in
+            [(in_file("constraints"), &file.constraints), ("--constraint".to_owned(), &self.constraint)]
+        {
+            if !formulas.is_empty() {
+                model = model.constrained(&formulas.join("\n"), &origin)?;
+            }
+        }
+
+        let beside_settings = |keep| path.parent().unwrap_or(path).join(keep);
+        let kept = match self.keep.clone().or(file.keep.map(beside_settings)) {
+            Some(keep) => kept_rows(&PartialSample::read_as(&keep, None, Some(&model))?, &model).in_file(keep)?,
+            None => Vec::new(),
+        };
+        let min_coverage = self.min_coverage.or(file.min_coverage);
+        if let Some(share) = min_coverage.filter(|share| !(0.0..=1.0).contains(share)) {
+            return Err(Error::new(format_args!(
+                "the minimum coverage is a share from 0 to 1, such as 0.95, not {share}"
+            )));
+        }
+        let criterion = Criterion { strength: self.strength.or(file.t).unwrap_or(2), groups: file.group };
+        Ok(Goal { model, criterion, kept, renames: file.rename, limit: file.limit, min_coverage })
+    }
+}
+
+/// The `--rename` flag.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct RenameArguments {
+    /// A feature of the old sample that has a new name
+    #[arg(long, value_name = "OLD=NEW")]
+    rename: Vec<String>,
+}
+
+impl RenameArguments {
+    /// These renames on top of `others`, for the step from the `old` features to the `new`.
+    pub fn resolve(&self, mut others: Renames, old: &[String], new: &[String]) -> Result<Renames> {
+        for rename in &self.rename {
+            // Names such as `BUFFER=64` hold the sign themselves, so prefer a split that names a feature.
+            let mut splits = rename.match_indices('=').map(|(at, _)| (&rename[..at], &rename[at + 1..]));
+            let known = splits.clone().find(|(_, to)| new.iter().any(|name| name == to));
+            let (from, to) = known
+                .or(splits.next())
+                .ok_or_else(|| Error::new(format_args!("`--rename {rename}` must read OLD=NEW")))?;
+            others.0.insert(from.to_owned(), to.to_owned());
+        }
+        others.ensure_known(old, new)?;
+        Ok(others)
     }
 }

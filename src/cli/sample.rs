@@ -1,44 +1,196 @@
 //! `sampline sample`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sampline::samplers::{self, Settings, Task};
-use sampline::{Control, Result};
+use indicatif::HumanCount;
+use itertools::Itertools;
+use sampline::coverage::Judge;
+use sampline::files::write_atomically;
+use sampline::sample::{Format, Sample};
+use sampline::samplers::{self, Outcome, Sampler, Settings, Task};
+use sampline::stability::{FeatureChanges, compare};
+use sampline::{Control, Error, Locate, Result};
 
-use super::Verdict;
-use super::options::Goal;
+use super::options::{Goal, GoalArguments, RenameArguments};
 use super::output::{counted, emit, say};
+use super::{Verdict, changes};
 
-/// Draw a sample of a model
+/// So many uncovered interactions are named.
+const EXAMPLES: usize = 3;
+
+/// Draw a sample of a model, or bring an earlier sample up to date
 #[derive(clap::Args)]
 pub struct SampleCommand {
     #[command(flatten)]
-    goal: Goal,
+    goal: GoalArguments,
 
-    #[arg(long, value_name = "NAME", default_value = "yasa", help = format!("The algorithm: {}", samplers::NAMES.join(", ")))]
-    sampler: String,
+    #[arg(long, value_name = "NAME", help = format!("The algorithm: {} [default: compact; with --from, stable]", samplers::NAMES.join(", ")))]
+    sampler: Option<String>,
+
+    /// An earlier sample to change as little as possible; with --explore, any number to get away from
+    #[arg(long, value_name = "FILE")]
+    from: Vec<PathBuf>,
+
+    #[command(flatten)]
+    renames: RenameArguments,
 
     /// The source of all random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
     /// Where to write [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "PATH")]
     out: Option<PathBuf>,
 
+    /// The format to write [default: json for a .json file, else csv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+
+    /// Also write the proof of the lower bound, for `check --witness`
+    #[arg(long, value_name = "FILE")]
+    witness: Option<PathBuf>,
+
     #[command(flatten, next_help_heading = "Sampler settings")]
-    settings: Settings,
+    sampler_settings: Settings,
 }
 
 impl SampleCommand {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        let sampler = samplers::named(&self.sampler, &self.settings)?;
-        let (model, criterion) = self.goal.load()?;
-        samplers::ensure_strength(&*sampler, &self.sampler, criterion.strength)?;
-        let task = Task { seed: self.seed, control: control.clone(), ..Task::new(&model, &criterion) };
-        let sample = sampler.sample(&task)?.sample;
-        emit(self.out.as_deref(), |out| sample.write(out))?;
-        say!("{}", counted(sample.size(), "configuration"));
+        let goal = self.goal.load()?;
+        let sampler = self.sampler(&goal)?;
+        let format = self.format.or(self.out.as_deref().map(Format::for_path)).unwrap_or_default();
+        self.ensure_writable(format)?;
+        let earlier = self.earlier(&goal)?;
+        let (model, kept) = (&goal.model, &goal.kept);
+        let task = Task {
+            seed: self.seed,
+            earlier: earlier.as_ref(),
+            kept,
+            control: control.clone(),
+            ..Task::new(model, &goal.criterion)
+        };
+        let outcome = sampler.sample(&task)?;
+
+        match &self.out {
+            Some(path) => outcome.sample.write_as(path, format, Some(model))?,
+            None => emit(None, |out| outcome.sample.write_to(out, format, Some(model)))?,
+        }
+        say!("{}", describe_size(&outcome, sampler.promises_coverage()));
+        if let Some(path) = &self.witness {
+            let witness = outcome
+                .witness
+                .as_ref()
+                .ok_or_else(|| Error::new("there is no witness: only `compact` with some effort looks for one"))?;
+            write_atomically(path, |out| witness.write(model, out))?;
+        }
+        if control.is_stopped() {
+            return Ok(Verdict::Passed);
+        }
+        if let Some(earlier) = earlier.filter(|_| !self.is_exploring()) {
+            let comparison = compare(&earlier, &outcome.sample, control)?;
+            changes::of_features(&FeatureChanges::between(earlier.features(), model.features()))
+                .iter()
+                .for_each(|line| say!("{line}"));
+            say!(
+                "{}; similarity {:.4}",
+                changes::of_rows(&comparison, earlier.size(), outcome.sample.size()),
+                comparison.similarity()
+            );
+        }
+        let is_limited = self.sampler_settings.limit.or(goal.limit).is_some();
+        if !sampler.promises_coverage() && (is_limited || goal.min_coverage.is_some()) {
+            return report_gaps(&outcome.sample, goal, control);
+        }
         Ok(Verdict::Passed)
     }
+
+    fn is_exploring(&self) -> bool {
+        self.sampler_settings.explore == Some(true)
+    }
+
+    fn sampler(&self, goal: &Goal) -> Result<Box<dyn Sampler>> {
+        let is_updating = !self.from.is_empty() && !self.is_exploring();
+        let name = self.sampler.as_deref().unwrap_or(if is_updating { "stable" } else { "compact" });
+        let limit = self.sampler_settings.limit.or(goal.limit);
+        let sampler = samplers::named(name, &Settings { limit, ..self.sampler_settings.clone() })?;
+        samplers::ensure_strength(&*sampler, name, goal.criterion.strength)?;
+        let refusal = if !self.from.is_empty() && !sampler.follows_history() {
+            format!("`{name}` cannot start from an earlier sample; use `stable`, or `compact` with --explore")
+        } else if !goal.kept.is_empty() && !sampler.keeps_rows() {
+            format!("`{name}` cannot keep rows; use `compact` or `stable`")
+        } else if self.is_exploring() && self.from.is_empty() {
+            "--explore needs the earlier samples; name each with --from".to_owned()
+        } else if is_updating && self.from.len() > 1 {
+            "only --explore takes more than one --from".to_owned()
+        } else {
+            return Ok(sampler);
+        };
+        Err(Error::new(refusal))
+    }
+
+    /// A search may take hours, so an output that cannot be written has to fail before it.
+    fn ensure_writable(&self, format: Format) -> Result<()> {
+        if format.is_folder() && self.out.is_none() {
+            return Err(Error::new(format_args!("the format {format} is a folder; name one with --out")));
+        }
+        for path in self.out.iter().filter(|_| !format.is_folder()).chain(&self.witness) {
+            if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
+                return Err(Error::new("this is a folder, or lies in one that does not exist").in_file(path));
+            }
+        }
+        Ok(())
+    }
+
+    /// The samples of `--from` as one, under today's names.
+    fn earlier(&self, goal: &Goal) -> Result<Option<Sample>> {
+        let features = goal.model.features();
+        let read = |path: &PathBuf| {
+            // A sample that lists its features needs no model, and may then have some that the model lost.
+            let old = Sample::read(path).or_else(|_| Sample::read_as(path, None, Some(&goal.model)))?;
+            let renames = self.renames.resolve(goal.renames.clone(), old.features(), features)?;
+            let old = renames.apply(&old, features)?;
+            match FeatureChanges::between(old.features(), features) {
+                changes if changes.is_a_break() => Err(Error::new(format_args!(
+                    "only {} of this sample's features are in {}; is it a sample of another model? Leave out --from to start anew",
+                    changes.shared,
+                    goal.model.source()
+                ))),
+                _ => Ok(old),
+            }
+        };
+        let samples: Vec<Sample> = self.from.iter().map(|path| read(path).in_file(path)).try_collect()?;
+        Ok(if self.is_exploring() { Some(samplers::stacked(features, &samples)) } else { samples.into_iter().next() })
+    }
+}
+
+fn describe_size(outcome: &Outcome, is_complete: bool) -> String {
+    let size = counted(outcome.sample.size(), "configuration");
+    match outcome.witness.as_ref().map(|witness| witness.bound()) {
+        Some(bound) if is_complete && bound == outcome.sample.size() => format!("{size}, proven minimal"),
+        Some(bound) if is_complete => format!("{size}, at least {} needed", HumanCount(bound as u64)),
+        Some(bound) if bound > outcome.sample.size() => {
+            format!("{size}; a complete sample needs at least {}", HumanCount(bound as u64))
+        }
+        _ => size,
+    }
+}
+
+/// Says what a sample under a limit leaves out, and fails if that is too much.
+fn report_gaps(sample: &Sample, goal: Goal, control: &Control) -> Result<Verdict> {
+    let judge = Judge::new(goal.model)?;
+    let coverage = judge.measure(sample, &goal.criterion, EXAMPLES, control)?;
+    let missing = HumanCount(coverage.valid_interactions - coverage.covered_interactions);
+    say!(
+        "{}% covered; {missing} of {} left uncovered",
+        coverage.percent(),
+        counted(coverage.valid_interactions, "valid interaction")
+    );
+    for interaction in &coverage.examples {
+        say!("  not covered: {}", interaction.iter().rev().map(|&literal| judge.model().describe(literal)).join(" & "));
+    }
+    let minimum = goal.min_coverage.unwrap_or(0.0);
+    if coverage.ratio() < minimum {
+        say!("that is below the minimum coverage of {minimum}; raise the limit");
+    }
+    Ok(Verdict::passed_if(coverage.ratio() >= minimum))
 }

@@ -5,6 +5,7 @@
 mod criterion;
 mod diagnosis;
 mod scan;
+mod witness;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -16,6 +17,7 @@ pub(crate) use criterion::Demand;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
 pub use diagnosis::{Violation, conflicting_constraints};
 use scan::{Scan, Tally};
+pub use witness::Witness;
 
 use crate::bits::{BitMatrix, Bits, Incidence};
 use crate::control::Control;
@@ -49,6 +51,11 @@ impl Coverage {
     /// Whether all valid interactions are covered.
     pub fn is_complete(&self) -> bool {
         self.covered_interactions == self.valid_interactions
+    }
+
+    /// The ratio in percent, rounded down so that an incomplete sample never shows 100.
+    pub fn percent(&self) -> f64 {
+        (u128::from(self.covered_interactions) * 10_000 / u128::from(self.valid_interactions.max(1))) as f64 / 100.0
     }
 
     /// The covered share of the valid interactions.

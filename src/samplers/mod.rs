@@ -1,27 +1,37 @@
 //! The sampling algorithms, behind one trait.
 
+mod compact;
+mod construction;
 mod incling;
+mod kept;
 mod open_rows;
 mod ordered_walk;
 mod prefixes;
+mod problem;
 mod random;
+mod reduction;
+mod search;
 mod settings;
+mod stable;
 mod yasa;
 
 use std::ops::RangeInclusive;
 
+pub use compact::{Budget, Compact, stacked};
 pub use incling::IncLing;
+pub use kept::kept_rows;
 pub use ordered_walk::{Chvatal, Icpl};
 pub use random::Random;
 pub use settings::{NAMES, Settings, named};
+pub use stable::Stable;
 pub use yasa::Yasa;
 
 use crate::control::Control;
-use crate::coverage::{Criterion, Demand, MAX_STRENGTH};
+use crate::coverage::{Criterion, Demand, MAX_STRENGTH, Witness};
 use crate::error::{Locate, Result, bail};
-use crate::model::Model;
+use crate::model::{Lit, Model};
 use crate::sample::Sample;
-use crate::solver::{self, Solver};
+use crate::solver::{self, Propagator, Solver};
 
 /// An algorithm that draws configurations of a model.
 pub trait Sampler: Send + Sync {
@@ -45,6 +55,11 @@ pub trait Sampler: Send + Sync {
 
     /// Whether it builds on [`Task::earlier`], so that a history must be sampled in order.
     fn follows_history(&self) -> bool {
+        false
+    }
+
+    /// Whether it honours [`Task::kept`].
+    fn keeps_rows(&self) -> bool {
         false
     }
 }
@@ -71,6 +86,8 @@ pub struct Task<'a> {
     pub seed: u64,
     /// An earlier sample, possibly of another version, for samplers that follow a history.
     pub earlier: Option<&'a Sample>,
+    /// Rows, possibly partial, that the sample must begin with. See [`kept_rows`].
+    pub kept: &'a [Vec<Lit>],
     /// The stop signal and the receiver of progress.
     pub control: Control,
 }
@@ -80,18 +97,20 @@ pub struct Task<'a> {
 pub struct Outcome {
     /// The configurations.
     pub sample: Sample,
+    /// A proof of how many configurations a complete sample needs, from samplers that look for one.
+    pub witness: Option<Witness>,
 }
 
 impl From<Sample> for Outcome {
     fn from(sample: Sample) -> Self {
-        Self { sample }
+        Self { sample, witness: None }
     }
 }
 
 impl<'a> Task<'a> {
     /// A task with seed 0, no earlier sample and no observer.
     pub fn new(model: &'a Model, criterion: &'a Criterion) -> Self {
-        Self { model, criterion, seed: 0, earlier: None, control: Control::default() }
+        Self { model, criterion, seed: 0, earlier: None, kept: &[], control: Control::default() }
     }
 
     fn demands(&self) -> Result<Vec<Demand>> {
@@ -109,7 +128,9 @@ impl<'a> Task<'a> {
 
     /// A solver that knows the core and dead features.
     fn solver(&self) -> Result<Solver<'a>> {
-        let mut solver = Solver::new(self.model.cnf());
+        // Exported models often hold thousands of clauses that shorter ones make redundant.
+        let cnf = self.model.cnf();
+        let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::shrink(cnf, cnf.variables())));
         match solver.learn_backbone(self.model.features().len()) {
             true => Ok(solver),
             false => Err(solver::unsatisfiable(self.model)),

@@ -3,8 +3,9 @@
 use rand::Rng;
 use rayon::prelude::*;
 
+use super::search::Interaction;
 use crate::bits::{BitMatrix, Bits, Incidence};
-use crate::model::{Cnf, Lit};
+use crate::model::{Lit, literals_in};
 use crate::seed;
 use crate::solver::{LANES, Propagator, Solver};
 
@@ -13,19 +14,30 @@ use crate::solver::{LANES, Propagator, Solver};
 /// Propagation accepts a few rows that no solution extends. [`complete`](Self::complete) finds
 /// them, and trims them so that their interactions can be placed again.
 pub(super) struct OpenRows<'a> {
-    cnf: &'a Cnf,
     pub solver: Solver<'a>,
     /// Each row as a set of literals.
     table: Incidence,
+    /// What the first rows started with.
+    given: BitMatrix,
     /// The literals that were put into each row, as opposed to implied.
     choices: Vec<Vec<Lit>>,
+    /// The interactions for which rows were opened.
+    founders: Vec<(usize, Interaction)>,
     trail: Vec<Lit>,
 }
 
 impl<'a> OpenRows<'a> {
-    pub fn new(cnf: &'a Cnf, solver: Solver<'a>) -> Self {
-        let table = Incidence::new(BitMatrix::new(0, 2 * cnf.variables()));
-        Self { cnf, solver, table, choices: Vec::new(), trail: Vec::new() }
+    /// Starts with the `given` rows, which are satisfiable sets of literals.
+    pub fn new(solver: Solver<'a>, given: BitMatrix) -> Self {
+        let table = Incidence::new(solver.propagator().close_all(&given));
+        Self {
+            solver,
+            table,
+            choices: vec![Vec::new(); given.height()],
+            given,
+            founders: Vec::new(),
+            trail: Vec::new(),
+        }
     }
 
     pub fn table(&self) -> &Incidence {
@@ -56,6 +68,13 @@ impl<'a> OpenRows<'a> {
         Some(trail.len())
     }
 
+    /// Records that a row failed to take a literal, and so implies its negation.
+    pub fn refuse(&mut self, row: usize, literal: Lit) {
+        let choices = self.choices[row].len();
+        self.extend(row, &[!literal]);
+        self.choices[row].truncate(choices);
+    }
+
     /// Whether propagation allows `literals` in an empty row.
     pub fn allows(&mut self, literals: &[Lit]) -> bool {
         let mut state = self.solver.propagator().root().to_vec();
@@ -69,20 +88,29 @@ impl<'a> OpenRows<'a> {
             let row = self.table.push(self.solver.propagator().root());
             self.choices.push(Vec::new());
             self.extend(row, literals);
+            self.founders.push((row, literals.iter().copied().collect()));
             row
         })
     }
 
-    /// Keeps only the given rows, in the given order.
+    /// The interactions for which rows were opened, as far as the `completed` rows prove them valid.
+    pub fn founders(&self, completed: &BitMatrix) -> Vec<Interaction> {
+        let is_valid =
+            |(row, founder): &&(usize, Interaction)| founder.iter().all(|lit| lit.holds_in(&completed[*row]));
+        self.founders.iter().filter(is_valid).map(|(_, founder)| founder.clone()).collect()
+    }
+
+    /// Keeps only the listed rows, in that order. None may have been given at the start.
     pub fn retain(&mut self, rows: &[usize]) {
         self.table = Incidence::new(self.table.rows().select_rows(rows.iter().copied()));
+        self.founders.clear();
         self.choices = rows.iter().map(|&row| std::mem::take(&mut self.choices[row])).collect();
     }
 
     /// A solution for each row, with open variables decided by `preferred` from a random word.
     /// If some rows have none, it trims them and returns `None`.
     pub fn complete(&mut self, seed: u64, preferred: fn(u64) -> u64) -> Option<BitMatrix> {
-        let (cnf, rows) = (self.cnf, self.table.rows());
+        let (cnf, rows) = (self.solver.cnf(), self.table.rows());
         let propagator: &Propagator = self.solver.propagator();
         // The split must not depend on the thread count, because each part learns by itself.
         let part = (rows.height() / 8).next_multiple_of(LANES).max(4 * LANES);
@@ -110,7 +138,8 @@ impl<'a> OpenRows<'a> {
         while !self.solver.complete(&mut self.table.rows()[row].to_vec(), |_| false) {
             self.table.clear_row(row);
             self.solver.propagator().root().ones().for_each(|literal| self.table.add(row, literal));
-            for choice in std::mem::take(&mut self.choices[row]) {
+            let given = if row < self.given.height() { literals_in(&self.given[row]).collect() } else { Vec::new() };
+            for choice in [given, std::mem::take(&mut self.choices[row])].concat() {
                 self.extend(row, &[choice]);
             }
         }

@@ -1,20 +1,49 @@
 //! Samplers by name, with the settings that the command line and experiment files share.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Chvatal, Icpl, IncLing, Random, Sampler, Yasa};
+use super::{Budget, Chvatal, Compact, Icpl, IncLing, Random, Sampler, Stable, Yasa};
 use crate::error::{Result, bail, did_you_mean};
 
 /// The names of the built-in samplers.
-pub const NAMES: &[&str] = &["chvatal", "icpl", "incling", "yasa", "random"];
+pub const NAMES: &[&str] = &["compact", "stable", "chvatal", "icpl", "incling", "yasa", "random"];
 
 /// The settings of all built-in samplers. Each sampler refuses those that are not its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema, clap::Args)]
 #[serde(deny_unknown_fields)]
 #[command(about = None, long_about = None)]
 pub struct Settings {
+    /// compact, stable: how long to search, in steps; 0 is no search and 100 about a second
+    /// [default: 100, and 3 for each row that stable tries to do without]
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<u32>,
+
+    /// compact: how long to search on the clock instead, such as 10s; results then vary
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "humantime_serde")]
+    #[schemars(with = "Option<String>")]
+    pub time: Option<Duration>,
+
+    /// compact, stable: the most configurations; if too few for all interactions, they cover what they can
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<NonZeroUsize>,
+
+    /// compact: be as unlike the earlier samples as possible, to gain coverage at t + 1
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explore: Option<bool>,
+
+    /// stable: if the model needs n rows, drop none below n + SLACK × √n; more is larger but steadier
+    /// [default: 2]
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slack: Option<f64>,
+
     /// yasa: how often to go through the interactions [default: 1]
     #[arg(long, value_name = "N")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -26,11 +55,38 @@ pub struct Settings {
     pub size: Option<NonZeroUsize>,
 }
 
+impl Settings {
+    fn take_stable(&mut self) -> Result<Stable> {
+        let default = Stable::default();
+        match self.slack.take().unwrap_or(default.slack) {
+            slack @ 0.0.. => Ok(Stable {
+                slack,
+                effort: self.effort.take().unwrap_or(default.effort),
+                limit: self.limit.take().map(NonZeroUsize::get),
+            }),
+            slack => bail!("`slack` must be 0 or more, not {slack}"),
+        }
+    }
+
+    fn take_budget(&mut self) -> Result<Budget> {
+        match (self.effort.take(), self.time.take()) {
+            (Some(_), Some(_)) => bail!("`effort` and `time` both limit the search; give one of them"),
+            (effort, time) => Ok(effort.map(Budget::Effort).or(time.map(Budget::Time)).unwrap_or_default()),
+        }
+    }
+}
+
 /// The built-in sampler with a name, in any letter case.
 pub fn named(name: &str, settings: &Settings) -> Result<Box<dyn Sampler>> {
     let mut unused = settings.clone();
     let sampler: Box<dyn Sampler> = match name.to_ascii_lowercase().as_str() {
         "chvatal" => Box::new(Chvatal),
+        "compact" => Box::new(Compact {
+            budget: unused.take_budget()?,
+            limit: unused.limit.take().map(NonZeroUsize::get),
+            explore: unused.explore.take().unwrap_or(false),
+        }),
+        "stable" => Box::new(unused.take_stable()?),
         "icpl" => Box::new(Icpl),
         "incling" => Box::new(IncLing),
         "yasa" => Box::new(Yasa { passes: unused.passes.take().map_or(1, NonZeroUsize::get) }),

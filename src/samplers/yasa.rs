@@ -86,7 +86,7 @@ impl<'a> Run<'a> {
         }
         Ok(Self {
             task,
-            rows: OpenRows::new(task.model.cnf(), solver),
+            rows: OpenRows::new(solver, BitMatrix::new(0, width)),
             random,
             cache: Incidence::new(cache),
             vouching: Vec::new(),

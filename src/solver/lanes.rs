@@ -1,11 +1,26 @@
 //! Unit propagation on 64 assignments at once, one per bit of a word.
 
+use rayon::prelude::*;
+
 use super::Propagator;
 use crate::bits::{BitMatrix, transpose_block, words_for};
 use crate::model::Lit;
 
 /// The number of assignments that [`Lanes`] holds.
 pub(crate) const LANES: usize = 64;
+
+impl Propagator {
+    /// Each of `assignments` with all that it implies. None may lead to a conflict.
+    pub fn close_all(&self, assignments: &BitMatrix) -> BitMatrix {
+        let close = |first: usize| {
+            let mut batch = assignments.select_rows((first..assignments.height()).take(LANES));
+            Lanes::load(self, &batch).store(&mut batch);
+            batch
+        };
+        let batches: Vec<BitMatrix> = (0..assignments.height()).into_par_iter().step_by(LANES).map(close).collect();
+        BitMatrix::from_rows(assignments.width(), batches.iter().flat_map(BitMatrix::rows))
+    }
+}
 
 /// Assignments side by side. A lane that meets a conflict is marked as failed and left behind.
 pub(super) struct Lanes<'a> {

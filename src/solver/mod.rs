@@ -5,6 +5,8 @@
 mod backend;
 mod compatibility;
 mod descent;
+mod elimination;
+mod exclusion;
 mod explain;
 mod lanes;
 mod propagator;
@@ -12,6 +14,8 @@ mod propagator;
 use backend::Backend;
 pub(crate) use compatibility::{Compatibility, rule_out};
 use descent::{Descent, Landing};
+pub(crate) use elimination::shrink;
+pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
 use lanes::Lanes;
@@ -39,6 +43,10 @@ impl<'a> Solver<'a> {
     /// A solver that starts from what another has learned about the same clauses.
     pub fn with_propagator(cnf: &'a Cnf, propagator: Propagator) -> Self {
         Self { cnf, propagator, backend: None, order: (0..cnf.variables()).collect() }
+    }
+
+    pub fn cnf(&self) -> &'a Cnf {
+        self.cnf
     }
 
     pub fn propagator(&self) -> &Propagator {

@@ -78,6 +78,12 @@ impl Propagator {
         &self.long_clauses[occurrence.start as usize..][..occurrence.length as usize]
     }
 
+    /// Roughly the nanoseconds that propagating `literals` takes, counted the same on every machine.
+    #[inline(always)]
+    pub fn work_of(&self, literals: &[Lit]) -> u64 {
+        literals.iter().map(|&lit| (8 + self.implied_by(lit).len() + 2 * self.threatened_by(lit).len()) as u64).sum()
+    }
+
     /// Adds a clause. Assignments that were made before it do not learn of it.
     pub fn add_clause(&mut self, clause: &mut Vec<Lit>) {
         if !normalize(clause) || clause.iter().any(|literal| self.root.has(literal.index())) {
@@ -123,6 +129,8 @@ impl Propagator {
     /// Propagates the trail from `next` on. At a conflict it stops with the literal that falsified a clause.
     #[inline]
     pub fn propagate(&self, assignment: &mut [u64], trail: &mut Vec<Lit>, mut next: usize) -> Result<(), Lit> {
+        // A group's members are ruled out one after another, and each would rescan the group's clause.
+        let mut satisfied = u32::MAX;
         while let Some(&literal) = trail.get(next) {
             next += 1;
             if !self.implied_by(literal).iter().all(|&implied| assign(assignment, implied, trail)) {
@@ -130,7 +138,8 @@ impl Propagator {
             }
             'clauses: for occurrence in self.threatened_by(literal) {
                 let [a, b] = occurrence.others;
-                if assignment.has(a.index())
+                if (occurrence.start == satisfied)
+                    | assignment.has(a.index())
                     | assignment.has(b.index())
                     | !(assignment.has((!a).index()) | assignment.has((!b).index()))
                 {
@@ -138,9 +147,10 @@ impl Propagator {
                 }
                 let mut last_hope = None;
                 for &candidate in self.clause(occurrence) {
-                    if !assignment.has((!candidate).index())
-                        && (assignment.has(candidate.index()) || last_hope.replace(candidate).is_some())
-                    {
+                    if assignment.has(candidate.index()) {
+                        satisfied = occurrence.start;
+                        continue 'clauses;
+                    } else if !assignment.has((!candidate).index()) && last_hope.replace(candidate).is_some() {
                         continue 'clauses;
                     }
                 }

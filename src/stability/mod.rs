@@ -6,8 +6,10 @@
 
 mod assignment;
 mod matching;
+mod renaming;
 
 pub use matching::MAX_TABLE_BYTES;
+pub use renaming::{FeatureChanges, Renames};
 
 use crate::bits::Bits;
 use crate::control::Control;
@@ -58,6 +60,24 @@ impl Comparison {
     /// The most that any two samples over these features could score.
     pub fn ceiling(&self) -> f64 {
         self.score(self.shared_features * self.larger_size)
+    }
+
+    /// For the samples that were compared, a function from a pair to the shared features on which
+    /// it differs, each with its new value.
+    pub fn differences<'a>(
+        &self,
+        old: &'a Sample,
+        new: &'a Sample,
+    ) -> impl Fn(&Pair) -> Vec<(&'a str, bool)> + use<'a> {
+        let in_old = positions(new.features(), old.features());
+        move |pair| {
+            let (before, after) = (&old.rows()[pair.old], &new.rows()[pair.new]);
+            let differs = |&column: &usize| in_old[column].is_some_and(|other| before.has(other) != after.has(column));
+            (0..in_old.len())
+                .filter(differs)
+                .map(|column| (new.features()[column].as_str(), after.has(column)))
+                .collect()
+        }
     }
 
     fn score(&self, agreements: usize) -> f64 {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use sampline::bits::BitMatrix;
-use sampline::model::{FeatureScope, Model};
+use sampline::model::{FeatureScope, Lit, Model};
 use sampline::sample::Sample;
 
 /// Clauses in DIMACS numbers. The first `features` variables are named, and the others auxiliary.
@@ -44,6 +44,16 @@ impl SmallModel {
         let masks =
             (0..1_u64 << self.features).filter(|mask| mask.count_ones() as usize == strength.min(self.features));
         masks.flat_map(|mask| rows.iter().map(move |row| (mask, row & mask))).collect()
+    }
+
+    /// The features in `mask` of one of the valid configurations.
+    pub fn partial_row(&self, pick: usize, mask: u64) -> Vec<Lit> {
+        let valid = self.configurations();
+        let row = valid.iter().nth(pick % valid.len()).unwrap();
+        (0..self.features)
+            .filter(|feature| mask >> feature & 1 == 1)
+            .map(|feature| Lit::new(feature, row >> feature & 1 == 1))
+            .collect()
     }
 
     pub fn sample(&self, rows: &[u64]) -> Sample {

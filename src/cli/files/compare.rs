@@ -1,17 +1,22 @@
 //! `sampline compare`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use sampline::model::{FeatureScope, Model};
 use sampline::sample::{Format, Sample};
-use sampline::stability::compare;
+use sampline::stability::{FeatureChanges, Pair, Renames, compare};
 use sampline::{Control, Result};
 use serde_json::json;
 
-use crate::cli::Verdict;
+use crate::cli::options::RenameArguments;
 use crate::cli::output::{print, print_json, say};
+use crate::cli::{Verdict, changes};
 
-/// Measure how similar two samples are, from 0 to 1
+/// Without `--all`, so many pairs are shown.
+const PAIRS_SHOWN: usize = 50;
+
+/// Measure how similar two samples are, from 0 to 1, and show which rows match
 #[derive(clap::Args)]
 pub struct Compare {
     /// The earlier sample
@@ -40,6 +45,13 @@ pub struct Compare {
     #[arg(long, value_enum)]
     format: Option<Format>,
 
+    #[command(flatten)]
+    renames: RenameArguments,
+
+    /// Show every matched pair and every feature that differs, not just the first
+    #[arg(long)]
+    all: bool,
+
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -53,23 +65,53 @@ impl Compare {
         };
         let (old, new) = rayon::join(|| read(&self.old, &self.old_model), || read(&self.new, &self.new_model));
         let (old, new) = (old?, new?);
+        let old =
+            self.renames.resolve(Renames::default(), old.features(), new.features())?.apply(&old, new.features())?;
+        let features = FeatureChanges::between(old.features(), new.features());
         let comparison = compare(&old, &new, control)?;
         if comparison.shared_features == 0 {
             say!("note: the samples have no feature in common; with `--model`, letter case does not matter");
         }
+        let differences = comparison.differences(&old, &new);
+        let shown = if self.all { comparison.pairs.len() } else { PAIRS_SHOWN.min(comparison.pairs.len()) };
         if self.json {
+            let describe = |pair: &Pair| {
+                let differences: BTreeMap<&str, bool> = differences(pair).into_iter().collect();
+                json!({ "old": pair.old + 1, "new": pair.new + 1, "distance": pair.distance, "differences": differences })
+            };
             print_json(&json!({
-                "similarity": comparison.similarity(),
-                "upper_bound": comparison.upper_bound(),
-                "agreements": comparison.agreements(),
-                "size_from": old.size(),
-                "size_to": new.size(),
-                "shared_features": comparison.shared_features,
-                "all_features": comparison.all_features,
-            }))?;
+                           "similarity": comparison.similarity(),
+                           "upper_bound": comparison.upper_bound(),
+                           "agreements": comparison.agreements(),
+                           "size_from": old.size(),
+                           "size_to": new.size(),
+                           "shared_features": comparison.shared_features,
+                           "all_features": comparison.all_features,
+            "added_features": features.added,
+            "removed_features": features.removed,
+            "matching": comparison.pairs[..shown].iter().map(describe).collect::<Vec<_>>(),
+                       }))?;
         } else {
             let bound = comparison.upper_bound().map(|bound| format!(" to {bound:.6} (too large to match exactly)"));
-            print(format_args!("similarity {:.6}{}", comparison.similarity(), bound.unwrap_or_default()))?;
+            let mut lines = vec![format!("similarity {:.6}{}", comparison.similarity(), bound.unwrap_or_default())];
+            lines.extend(changes::of_features(&features));
+            lines.push(changes::of_rows(&comparison, old.size(), new.size()));
+            for pair in &comparison.pairs[..shown] {
+                let signed = |(name, is_selected)| format!("{}{name}", if is_selected { '+' } else { '-' });
+                let names: Vec<String> = differences(pair).into_iter().map(signed).collect();
+                let names = if names.is_empty() {
+                    "same".to_owned()
+                } else if self.all {
+                    names.join(", ")
+                } else {
+                    changes::some_names(&names)
+                };
+                lines.push(format!("  {} -> {}: {names}", pair.old + 1, pair.new + 1));
+            }
+            if shown < comparison.pairs.len() {
+                lines.push(format!("  and {} more pairs; --all shows them", comparison.pairs.len() - shown));
+            }
+            print(lines.join("\n"))?;
         }
         Ok(Verdict::Passed)
     }

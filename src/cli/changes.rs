@@ -1,0 +1,37 @@
+//! Telling what changed from one sample to the next.
+
+use itertools::Itertools;
+use sampline::stability::{Comparison, FeatureChanges};
+
+use super::output::counted;
+
+/// So many names of one list are shown.
+const NAMES_SHOWN: usize = 8;
+
+/// The first names of a list, and how many more there are.
+pub fn some_names(names: &[impl std::fmt::Display]) -> String {
+    let more = names.len().checked_sub(NAMES_SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+    names.iter().take(NAMES_SHOWN).join(", ") + &more.unwrap_or_default()
+}
+
+/// A line each for added features, removed features and likely renames.
+pub fn of_features(changes: &FeatureChanges) -> Vec<String> {
+    let lists =
+        [("added", &changes.added), ("removed", &changes.removed)].into_iter().filter(|(_, names)| !names.is_empty());
+    let lists = lists.map(|(verb, names)| format!("{} {verb}: {}", counted(names.len(), "feature"), some_names(names)));
+    let suggest = |(old, new)| format!("renamed? --rename {}", format_args!("{old}={new}"));
+    lists.chain(changes.likely_renames().into_iter().take(NAMES_SHOWN).map(suggest)).collect()
+}
+
+/// One line on the rows of two samples of the given sizes.
+pub fn of_rows(comparison: &Comparison, old_size: usize, new_size: usize) -> String {
+    let paired = comparison.pairs.len();
+    let edited = comparison.pairs.iter().filter(|pair| pair.distance > 0).count();
+    let cells = counted(comparison.pairs.iter().map(|pair| pair.distance).sum::<usize>(), "cell");
+    format!(
+        "rows: {} kept, {edited} edited ({cells}), {} added, {} dropped",
+        paired - edited,
+        new_size - paired,
+        old_size - paired
+    )
+}

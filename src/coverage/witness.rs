@@ -1,0 +1,86 @@
+//! Proofs that a sample cannot be smaller.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::{Criterion, Judge};
+use crate::bits::{self, Bits};
+use crate::control::Control;
+use crate::error::{Error, Locate, Result};
+use crate::files::read_text;
+use crate::model::{Lit, Model};
+use crate::solver::{Compatibility, Exclusion};
+
+/// Valid interactions no two of which fit one configuration. A complete sample needs a
+/// configuration for each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness(pub Vec<Vec<Lit>>);
+
+impl Witness {
+    /// The number of configurations that it shows to be needed.
+    pub fn bound(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Reads a JSON list of interactions, each an object from feature names to `true` or `false`.
+    pub fn read(path: &Path, model: &Model) -> Result<Self> {
+        let listed: Vec<BTreeMap<String, bool>> = serde_json::from_str(&read_text(path)?).in_file(path)?;
+        let features: FxHashMap<&String, usize> = model.features().iter().zip(0..).collect();
+        let literal = |(name, &value): (&String, &bool)| -> Result<Lit> {
+            Ok(Lit::new(features.get(name).map_or_else(|| model.variable(name), |&feature| Ok(feature))?, value))
+        };
+        let interactions = listed.iter().map(|interaction| interaction.iter().map(literal).try_collect());
+        interactions.try_collect::<_, _, Error>().map(Self).in_file(path)
+    }
+
+    /// Writes what [`read`](Self::read) reads, one interaction a line.
+    pub fn write(&self, model: &Model, out: &mut dyn Write) -> Result<()> {
+        let line = |interaction: &Vec<Lit>| {
+            let values = interaction.iter().map(|literal| (model.name(literal.variable()), literal.is_selected()));
+            serde_json::to_string(&values.collect::<BTreeMap<_, _>>())
+        };
+        let lines: Vec<String> = self.0.iter().map(line).try_collect()?;
+        Ok(writeln!(out, "[\n  {}\n]", lines.join(",\n  "))?)
+    }
+}
+
+impl Judge {
+    /// Why a witness proves nothing, or `None` if it holds.
+    pub fn refute(&self, witness: &Witness, criterion: &Criterion, control: &Control) -> Result<Option<String>> {
+        let demands = criterion.demands(self.model())?;
+        let mut solver = self.solver();
+        // Probing every variable teaches the propagator what spares most calls of the solver.
+        Compatibility::probe(&mut solver, self.model().cnf().variables(), criterion.strength)?;
+        let propagator = solver.propagator().clone();
+        let mut exclusion = Exclusion::new(&propagator, &witness.0);
+        let mut excluded = bits::empty(witness.bound());
+        for (index, interaction) in witness.0.iter().enumerate() {
+            control.checkpoint("checking the witness", index, witness.bound())?;
+            let is_demanded = demands.iter().any(|demand| {
+                interaction.len() <= demand.strength
+                    && interaction.iter().all(|lit| demand.variables.binary_search(&lit.variable()).is_ok())
+            });
+            if !is_demanded {
+                return Ok(Some(format!("interaction {} is none that a sample has to cover", index + 1)));
+            } else if solver.solve(interaction).is_none() {
+                return Ok(Some(format!("interaction {} is not valid", index + 1)));
+            }
+            exclusion.excluded_by(interaction, &mut excluded);
+            let mut doubtful = bits::full(index);
+            doubtful.subtract(&excluded);
+            for other in doubtful.ones() {
+                let earlier = &witness.0[other];
+                if exclusion.may_fit(interaction, earlier)
+                    && solver.solve(&[&earlier[..], interaction].concat()).is_some()
+                {
+                    return Ok(Some(format!("interactions {} and {} fit one configuration", other + 1, index + 1)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}

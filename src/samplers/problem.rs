@@ -1,0 +1,104 @@
+//! A task in the variables of its reduced model, which is where `compact` and `stable` work.
+
+use super::Task;
+use super::construction::construct;
+use super::open_rows::OpenRows;
+use super::reduction::Reduction;
+use super::search::{Goal, Interaction, Rules};
+use crate::bits::{self, BitMatrix};
+use crate::coverage::{Demand, Witness};
+use crate::error::{Locate, Result, bail};
+use crate::model::Lit;
+use crate::solver::{self, Compatibility, Propagator, Solver};
+
+pub(super) struct Problem<'a> {
+    pub task: &'a Task<'a>,
+    pub reduction: Reduction,
+    /// What the task asks for, in the model's own variables.
+    pub asked: Vec<Demand>,
+    demands: Vec<Demand>,
+    /// What the kept rows decide.
+    pub kept: Vec<Vec<Lit>>,
+}
+
+/// A complete sample of the reduced model, with a bit per variable.
+pub(super) struct Draft {
+    pub rows: BitMatrix,
+    /// The interactions for whose sake rows were opened.
+    pub founders: Vec<Interaction>,
+    /// Knows all that the construction has learned.
+    pub propagator: Propagator,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(task: &'a Task<'a>) -> Result<Self> {
+        let asked = task.demands()?;
+        let reduction = Reduction::of(task.model.cnf(), task.model.features().len());
+        let reduction = reduction.ok_or_else(|| solver::unsatisfiable(task.model))?;
+        let mut solver = Solver::new(&reduction.cnf);
+        if solver.solve(&[]).is_none() {
+            return Err(solver::unsatisfiable(task.model));
+        }
+        let mut kept = Vec::new();
+        for row in task.kept {
+            match reduction.reduce(row).filter(|literals| solver.solve(literals).is_some()) {
+                Some(literals) => kept.push(literals),
+                None => bail!("kept row {} is no valid choice of counted features", kept.len() + 1),
+            }
+        }
+        drop(solver);
+        Ok(Self {
+            task,
+            demands: asked.iter().map(|demand| reduction.demand(demand)).collect(),
+            reduction,
+            asked,
+            kept,
+        })
+    }
+
+    /// The kept rows as sets of literals.
+    pub fn kept_rows(&self) -> BitMatrix {
+        let width = 2 * self.reduction.cnf.variables();
+        BitMatrix::from_rows(width, self.kept.iter().map(|row| bits::set_of(width, row.iter().map(|lit| lit.index()))))
+    }
+
+    /// Fills in the `given` rows, which are satisfiable sets of literals, and adds rows until the
+    /// sample is complete.
+    pub fn construct(&self, given: BitMatrix, seed: u64) -> Result<Draft> {
+        let mut solver = Solver::new(&self.reduction.cnf);
+        let strength = self.demands.iter().map(|demand| demand.strength).max().unwrap_or(0);
+        let compatibility =
+            Compatibility::probe(&mut solver, self.reduction.features, strength).in_file(self.task.model.source())?;
+        let mut open = OpenRows::new(solver, given);
+        let rows = construct(&mut open, &compatibility, &self.demands, seed, &self.task.control)?;
+        Ok(Draft { founders: open.founders(&rows), propagator: open.solver.propagator().clone(), rows })
+    }
+
+    pub fn rules<'r>(&'r self, propagator: &'r Propagator) -> Rules<'r> {
+        Rules { cnf: &self.reduction.cnf, propagator, kept: &self.kept }
+    }
+
+    /// What a search from a draft has to keep covered.
+    pub fn goal(&self, draft: &Draft) -> Goal {
+        Goal::essential(&self.demands, self.reduction.features, &draft.rows, &draft.propagator)
+    }
+
+    /// Exclusive interactions of the reduced variables as interactions that the task asks for.
+    pub fn witness(&self, interactions: &[Interaction]) -> Witness {
+        let liftings: Vec<_> = self
+            .asked
+            .iter()
+            .map(|demand| (demand.strength, self.reduction.representatives(demand.variables.iter().copied())))
+            .collect();
+        let lift = |interaction: &Interaction| {
+            liftings.iter().filter(|(strength, _)| interaction.len() <= *strength).find_map(|(_, representatives)| {
+                interaction
+                    .iter()
+                    .map(|lit| Some(representatives[lit.variable()].first()?.signed(lit.is_selected())))
+                    .collect()
+            })
+        };
+        let lifted: Vec<_> = interactions.iter().filter_map(lift).collect();
+        Witness(if lifted.is_empty() { vec![Vec::new()] } else { lifted })
+    }
+}

@@ -1,0 +1,183 @@
+//! The smaller problem that is really solved: core and dead features are set aside, equivalent
+//! features are one variable, and most helper variables are gone.
+
+use crate::bits::{self, BitMatrix, Bits};
+use crate::coverage::Demand;
+use crate::model::{Cnf, Lit, normalize};
+use crate::solver::{Propagator, shrink};
+
+/// What a feature has become.
+#[derive(Clone, Copy, Debug)]
+enum Image {
+    Fixed(bool),
+    Follows(Lit),
+}
+
+/// A formula whose first variables decide all features of a model.
+#[derive(Clone, Debug)]
+pub(crate) struct Reduction {
+    pub cnf: Cnf,
+    /// The number of variables that stand for features.
+    pub features: usize,
+    images: Vec<Image>,
+}
+
+impl Reduction {
+    /// Reduces a formula whose first `features` variables count. `None` if that shows it to be
+    /// unsatisfiable.
+    pub fn of(cnf: &Cnf, features: usize) -> Option<Self> {
+        let images: Vec<Image> = (0..features).map(|variable| Image::Follows(Lit::new(variable, true))).collect();
+        let merged = merge(cnf, features, &images)?;
+        merge(&shrink(&merged.cnf, merged.features), merged.features, &merged.images)
+    }
+
+    /// A demand on the model's features as one on the reduced variables.
+    pub fn demand(&self, demand: &Demand) -> Demand {
+        let variables = demand.variables.iter().filter_map(|&feature| match self.images[feature] {
+            Image::Fixed(_) => None,
+            Image::Follows(literal) => Some(literal.variable()),
+        });
+        Demand::new(variables, demand.strength)
+    }
+
+    /// For each reduced variable, the literals of `features` that hold exactly when it is selected.
+    pub fn representatives(&self, features: impl Iterator<Item = usize>) -> Vec<Vec<Lit>> {
+        let mut literals = vec![Vec::new(); self.features];
+        for feature in features {
+            if let Image::Follows(literal) = self.images[feature] {
+                literals[literal.variable()].push(Lit::new(feature, literal.is_selected()));
+            }
+        }
+        literals
+    }
+
+    /// Literals of features in the reduced variables, or `None` if one cannot hold.
+    pub fn reduce(&self, literals: &[Lit]) -> Option<Vec<Lit>> {
+        let mut reduced = Vec::new();
+        for literal in literals {
+            match self.images.get(literal.variable())?.signed(literal.is_selected()) {
+                Image::Fixed(holds) => holds.then_some(())?,
+                Image::Follows(literal) => reduced.push(literal),
+            }
+        }
+        Some(reduced)
+    }
+
+    /// Rows over the reduced variables as rows over the model's features.
+    pub fn expand(&self, rows: &BitMatrix) -> BitMatrix {
+        let (columns, all) = (rows.transposed(), bits::full(rows.height()));
+        let mut expanded = BitMatrix::new(self.images.len(), rows.height());
+        for (feature, image) in self.images.iter().enumerate() {
+            match *image {
+                Image::Fixed(false) => {}
+                Image::Fixed(true) => expanded[feature].unite(&all),
+                Image::Follows(literal) if literal.is_selected() => {
+                    expanded[feature].unite(&columns[literal.variable()])
+                }
+                Image::Follows(literal) => {
+                    expanded[feature].unite(&all);
+                    expanded[feature].subtract(&columns[literal.variable()]);
+                }
+            }
+        }
+        expanded.transposed()
+    }
+}
+
+/// Drops the variables that are fixed, equivalent to an earlier one, or unused helpers.
+fn merge(cnf: &Cnf, features: usize, earlier: &[Image]) -> Option<Reduction> {
+    let propagator = Propagator::new(cnf);
+    let root = propagator.root();
+    // Propagation of the root can leave a long clause with only two open literals.
+    let mut open = Cnf::new(cnf.variables());
+    for clause in cnf.clauses().filter(|clause| !clause.iter().any(|literal| root.has(literal.index()))) {
+        open.push(clause.iter().copied().filter(|&literal| !root.has((!literal).index())));
+    }
+    let leaders = leaders(&open);
+    if propagator.is_contradictory() || leaders.chunks(2).any(|pair| pair[0] == pair[1]) {
+        return None;
+    }
+
+    let is_used = bits::set_of(cnf.variables(), open.clauses().flatten().map(|lit| leaders[lit.index()].variable()));
+    let mut reduction = Reduction { cnf: Cnf::new(0), features: 0, images: Vec::new() };
+    let mut images: Vec<Image> = Vec::new();
+    for variable in 0..cnf.variables() {
+        let (literal, leader) = (Lit::new(variable, true), leaders[2 * variable]);
+        images.push(if root.has(literal.index()) || root.has((!literal).index()) {
+            Image::Fixed(root.has(literal.index()))
+        } else if leader != literal {
+            images[leader.variable()].signed(leader.is_selected())
+        } else if variable < features || is_used.has(variable) {
+            reduction.features += usize::from(variable < features);
+            Image::Follows(Lit::new(reduction.cnf.add_variable(), true))
+        } else {
+            Image::Fixed(false)
+        });
+    }
+    let image_of = |literal: Lit| images[literal.variable()].signed(literal.is_selected());
+    let mut renamed = Vec::new();
+    for clause in open.clauses() {
+        renamed.clear();
+        renamed.extend(clause.iter().filter_map(|&literal| image_of(literal).literal()));
+        if normalize(&mut renamed) {
+            reduction.cnf.push(renamed.iter().copied());
+        }
+    }
+    reduction.images = earlier.iter().map(|&image| image.literal().map_or(image, image_of)).collect();
+    Some(reduction)
+}
+
+impl Image {
+    fn signed(self, keep: bool) -> Self {
+        match self {
+            Self::Fixed(value) => Self::Fixed(value == keep),
+            Self::Follows(literal) => Self::Follows(literal.signed(keep)),
+        }
+    }
+
+    fn literal(self) -> Option<Lit> {
+        if let Self::Follows(literal) = self { Some(literal) } else { None }
+    }
+}
+
+/// For each literal, the lowest one that the binary clauses make equivalent to it: the strongly
+/// connected components of the implication graph, by Kosaraju's two searches.
+fn leaders(cnf: &Cnf) -> Vec<Lit> {
+    let literals = 2 * cnf.variables();
+    let mut binary = Cnf::new(cnf.variables());
+    cnf.clauses().filter(|clause| clause.len() == 2).for_each(|clause| binary.push(clause.iter().copied()));
+    let graph = Propagator::new(&binary);
+
+    let mut finished = Vec::with_capacity(literals);
+    let (mut unvisited, mut path) = (bits::full(literals), Vec::new());
+    for start in (0..literals).map(Lit::from_index) {
+        let mut next = unvisited.has(start.index()).then_some(start);
+        while next.is_some() || !path.is_empty() {
+            if let Some(literal) = next {
+                unvisited.discard(literal.index());
+                path.push((literal, graph.implied_by(literal).iter()));
+            }
+            next = path.last_mut().and_then(|(_, edges)| edges.find(|lit| unvisited.has(lit.index())).copied());
+            if next.is_none() {
+                finished.extend(path.pop().map(|(literal, _)| literal));
+            }
+        }
+    }
+
+    let mut leaders = vec![Lit::default(); literals];
+    let (mut unplaced, mut component) = (bits::full(literals), Vec::new());
+    for start in finished.into_iter().rev() {
+        let mut stack = vec![start];
+        while let Some(literal) = stack.pop() {
+            if unplaced.has(literal.index()) {
+                unplaced.discard(literal.index());
+                component.push(literal);
+                // An edge into a literal is the mirror of an edge out of its negation.
+                stack.extend(graph.implied_by(!literal).iter().map(|&other| !other));
+            }
+        }
+        let lowest = component.iter().copied().min().unwrap_or(start);
+        component.drain(..).for_each(|literal| leaders[literal.index()] = lowest);
+    }
+    leaders
+}

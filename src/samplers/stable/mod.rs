@@ -1,0 +1,138 @@
+//! `stable`: yesterday's configurations, changed only where the model forces it.
+//!
+//! The earlier rows are carried over by name and mended. What is missing goes into the cells of
+//! new features and into new rows. Then `compact`'s search, with a price on every flip, edits the
+//! old rows until the new ones are not needed.
+
+mod carrying;
+
+use itertools::Itertools;
+
+use super::compact::{Allowance, Budget, Compact, Shrinking, WORK_PER_EFFORT, checked_limit};
+use super::problem::{Draft, Problem};
+use super::search::{Anchors, MAX_CELLS, Search};
+use super::{Outcome, Sampler, Task};
+use crate::bits::{BitMatrix, Bits};
+use crate::error::Result;
+use crate::sample::Sample;
+use crate::stability::compare;
+
+/// The effort with which a step estimates how many rows the model needs.
+const ESTIMATING_EFFORT: u32 = 2;
+
+/// Doing without one row may also take this much work for each cell of the sample.
+const WORK_PER_CELL: u64 = 30;
+
+/// The sampler that follows a model through time.
+#[derive(Clone, Copy, Debug)]
+pub struct Stable {
+    /// How many spare rows to put up with, in multiples of the square root of what the model needs.
+    /// Dropping one row of few costs much more similarity than one of many, so small samples get
+    /// the larger share.
+    pub slack: f64,
+    /// How long to try editing before a row is added, in the units of [`Budget::Effort`].
+    pub effort: u32,
+    /// The most configurations. If a complete sample needs more, the carried rows cover what they can.
+    pub limit: Option<usize>,
+}
+
+impl Default for Stable {
+    fn default() -> Self {
+        Self { slack: 2.0, effort: 3, limit: None }
+    }
+}
+
+impl Sampler for Stable {
+    fn promises_coverage(&self) -> bool {
+        self.limit.is_none()
+    }
+
+    fn follows_history(&self) -> bool {
+        true
+    }
+
+    fn keeps_rows(&self) -> bool {
+        true
+    }
+
+    fn sample(&self, task: &Task) -> Result<Outcome> {
+        let Some(earlier) = task.earlier else {
+            let first = Compact { limit: self.limit, ..Compact::default() }.sample(task)?;
+            let settled = self.sample(&Task { earlier: Some(&first.sample), ..task.clone() })?;
+            return Ok(Outcome { witness: first.witness, ..settled });
+        };
+        let problem = Problem::new(task)?;
+        let anchors = carrying::anchors(&problem, earlier);
+        let (fresh, draft) =
+            rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::mend(&problem, &anchors), task.seed));
+        let (fresh, draft) = (fresh?, draft?);
+        let limit = checked_limit(self.limit, task)?;
+        let needed = fresh.height() as f64;
+        let most = limit.min((needed + self.slack * needed.sqrt()) as usize);
+        let as_sample = |rows| Sample::new(task.model.features().clone(), problem.reduction.expand(rows));
+        let rows = self.edit(&problem, &draft, anchors, most)?;
+        if rows.height() <= most {
+            return Ok(as_sample(&rows).into());
+        } else if fresh.height() > limit {
+            // Edits that fall short would unsettle rows at every step, so none is kept.
+            return Ok(as_sample(&draft.rows.select_rows(0..limit)).into());
+        }
+
+        // No edit gets near what the model needs, so new rows take the places of their likes.
+        let fresh = as_sample(&fresh);
+        let mut order: Vec<usize> = (0..task.kept.len()).collect();
+        let matched = compare(earlier, &fresh, &task.control)?.pairs.into_iter().map(|pair| pair.new);
+        order.extend(matched.chain(0..fresh.size()).unique().filter(|&row| row >= task.kept.len()));
+        Ok(Sample::new(fresh.features().clone(), fresh.rows().select_rows(order)).into())
+    }
+}
+
+impl Stable {
+    /// Drops the rows that the draft added, and old ones beyond `most`, as far as edits allow.
+    fn edit(&self, problem: &Problem, draft: &Draft, anchors: Anchors, most: usize) -> Result<BitMatrix> {
+        let (task, carried) = (problem.task, anchors.values.height());
+        let cells = draft.rows.height() * problem.reduction.features;
+        let is_untouched = || (0..carried).all(|row| anchors.departures(row, &draft.rows[row]).is_empty());
+        if cells > MAX_CELLS || draft.rows.height() <= carried.min(most) && is_untouched() {
+            return Ok(draft.rows.clone());
+        }
+        let rules = problem.rules(&draft.propagator);
+        let mut search = Search::new(rules, problem.goal(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
+        search.anchor(anchors);
+        let patience = u64::from(self.effort) * (WORK_PER_EFFORT + WORK_PER_CELL * cells as u64);
+        for (first_droppable, target) in [(carried, carried), (task.kept.len(), most)] {
+            while search.size() > target {
+                task.control.checkpoint("editing configurations", draft.rows.height() - search.size(), 0)?;
+                let mut attempt = search.clone();
+                if !(attempt.drop_cheapest_row(first_droppable) && attempt.close_gaps(search.work() + patience)) {
+                    break;
+                }
+                search = attempt;
+            }
+        }
+        search.return_to_anchors();
+        Ok(search.rows().select_rows(in_place(search.alive())))
+    }
+}
+
+/// A quickly made sample, whose size stands for what the model needs. It depends on the model and
+/// the kept rows alone, so that a step on its own output finds nothing to drop.
+fn fresh_rows(problem: &Problem) -> Result<BitMatrix> {
+    let draft = problem.construct(problem.kept_rows(), 0)?;
+    let mut allowance = Allowance::start(Budget::Effort(ESTIMATING_EFFORT), &problem.task.control.silenced());
+    if draft.rows.height() * problem.reduction.features > MAX_CELLS {
+        return Ok(draft.rows);
+    }
+    let mut shrinking = Shrinking::new(problem, &draft, 0, &allowance);
+    shrinking.run(&mut allowance, |_, _, _| false);
+    Ok(shrinking.rows)
+}
+
+/// The order that keeps rows in their places: the last ones fill the gaps that dropped rows leave.
+/// It numbers the rows among the living.
+fn in_place(alive: &[u64]) -> Vec<usize> {
+    let size = alive.count();
+    let mut staying = 0..alive.ones().take_while(|&row| row < size).count();
+    let mut moving = staying.end..size;
+    (0..size).filter_map(|place| if alive.has(place) { staying.next() } else { moving.next() }).collect()
+}
