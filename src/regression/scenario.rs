@@ -4,13 +4,19 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A named sequence of messages.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scenario {
+/// A named sequence of messages. In a transition system, a message is just the name of an action.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scenario<M = Message> {
     /// What identifies the test in its suite.
     pub name: String,
     /// The messages in the order in which they are sent.
-    pub messages: Vec<Message>,
+    pub messages: Vec<M>,
+}
+
+impl<M> Default for Scenario<M> {
+    fn default() -> Self {
+        Self { name: String::new(), messages: Vec::new() }
+    }
 }
 
 /// A signal that one participant sends to another. It prints as `sender -> signal -> receiver`.
