@@ -1,7 +1,10 @@
 //! Ordering and selecting tests, through the library and as users call the commands.
 
 mod body_comfort;
+mod code;
 mod prioritize;
+mod retest;
+mod retest_properties;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -39,7 +42,7 @@ fn replay(page: &str, sandbox: &Sandbox) {
     let sessions: Vec<&str> = blocks.flat_map(|block| block.split("$ sampline ").skip(1)).collect();
     assert!(!sessions.is_empty());
     for (command, shown) in sessions.iter().map(|session| session.split_once('\n').unwrap()) {
-        let ended = sandbox.run(&words(command));
+        let ended = sandbox.run(&words(&command.replace('\'', "")));
         assert!(matches!(ended.code, Some(0 | 1)), "{command}: {ended:?}");
         assert_eq!(ended.stdout, shown, "{command}");
     }

@@ -1,6 +1,7 @@
 //! The commands that select and order tests.
 
 mod prioritize;
+mod retest;
 
 use comfy_table::{CellAlignment, Table};
 use sampline::{Control, Result};
@@ -10,12 +11,15 @@ use super::Verdict;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Prioritize(Box<prioritize::Prioritize>),
+    #[command(subcommand)]
+    Retest(Box<retest::Retest>),
 }
 
 impl Command {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         match self {
             Self::Prioritize(command) => command.execute(control),
+            Self::Retest(command) => command.execute(control),
         }
     }
 }

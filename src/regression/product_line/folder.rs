@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::architecture::Architectures;
 use super::machines::Machines;
 use super::{MAX_TESTS, ProductLine, charts, products};
-use crate::error::{Error, Locate, Result, bail, excerpt, some_of};
+use crate::error::{Locate, Result, bail, excerpt, some_of};
 use crate::files::read_text;
 use crate::regression::Scenario;
+use crate::regression::search::{files_below, has_extension};
 
 const ARCHITECTURE: &str = "darx";
 const CHART: &str = "dmsc";
@@ -28,12 +29,8 @@ impl Folder {
             bail!("expected the folder that holds the architecture and the tests, not a file");
         }
         let mut files = Self(BTreeMap::new());
-        let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        for entry in
-            walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
-        {
-            let path = entry.map_err(Error::new)?.into_path();
-            let is_its_kind = |kind: &&str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(kind));
+        for path in files_below(folder)? {
+            let is_its_kind = |kind: &&str| has_extension(&path, kind);
             if let Some(kind) = [ARCHITECTURE, CHART, MACHINES, MAPPING, PRODUCTS].into_iter().find(is_its_kind) {
                 files.0.entry(kind).or_default().push(path);
             }
