@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::Relation;
 use crate::error::{Result, bail};
 use crate::model::Model;
 
@@ -28,7 +29,7 @@ pub struct Criterion {
 pub struct Group {
     /// What reports call the group.
     pub name: String,
-    /// The names of its features.
+    /// The names of its features. In a variability model, also of variation points and factors.
     pub features: Vec<String>,
     /// Its t.
     #[serde(rename = "t")]
@@ -59,6 +60,19 @@ impl Demand {
     pub fn tuples_of(&self, size: usize) -> f64 {
         (0..size).map(|taken| 2.0 * (self.variables.len() - taken) as f64 / (taken + 1) as f64).product()
     }
+
+    /// Fails if going through the interactions would take days.
+    pub(super) fn ensure_countable(&self) -> Result<()> {
+        if self.tuples_of(self.strength - 1) > MAX_PREFIXES {
+            bail!(
+                "{} features have about {:.0e} interactions at t = {}, which would take days to go through; lower t",
+                self.variables.len(),
+                self.tuples_of(self.strength),
+                self.strength
+            );
+        }
+        Ok(())
+    }
 }
 
 impl Criterion {
@@ -69,22 +83,41 @@ impl Criterion {
 
     /// The criterion in the variables of a model: first all features, then each group.
     pub(crate) fn demands(&self, model: &Model) -> Result<Vec<Demand>> {
-        let features = model.features().len();
-        let mut demands = vec![checked((0..features).collect(), self.strength)?];
+        let demands = self.demands_of_any_size(model)?;
+        demands.iter().try_for_each(Demand::ensure_countable)?;
+        Ok(demands)
+    }
+
+    /// Like [`demands`](Self::demands), even if there are too many interactions to go through.
+    pub(super) fn demands_of_any_size(&self, model: &Model) -> Result<Vec<Demand>> {
+        let mut demands = vec![checked((0..model.features().len()).collect(), self.strength)?];
+        let relation = if self.groups.is_empty() { Relation::default() } else { Relation::of(model) };
         for group in &self.groups {
-            let variables: Vec<usize> = group.features.iter().map(|name| model.variable(name)).try_collect()?;
-            if let Some(uncounted) = variables.iter().position(|&variable| variable >= features) {
-                bail!(
-                    "`{}` of group `{}` does not count; `--features all` counts abstract features",
-                    group.features[uncounted],
-                    group.name
-                );
-            } else if variables.is_empty() {
-                bail!("group `{}` has no features", group.name);
-            }
-            demands.push(checked(variables, group.strength)?);
+            demands.push(checked(group.variables(model, &relation)?, group.strength)?);
         }
         Ok(demands)
+    }
+}
+
+impl Group {
+    fn variables(&self, model: &Model, relation: &Relation) -> Result<Vec<usize>> {
+        let mut variables = Vec::new();
+        for name in &self.features {
+            match relation.features_named(name) {
+                Some(features) => variables.extend(features),
+                None => match model.variable(name)? {
+                    variable if variable < model.features().len() => variables.push(variable),
+                    _ => bail!(
+                        "`{name}` of group `{}` does not count; `--features all` counts abstract features",
+                        self.name
+                    ),
+                },
+            }
+        }
+        if variables.is_empty() {
+            bail!("group `{}` has no features", self.name);
+        }
+        Ok(relation.whole_factors(variables))
     }
 }
 
@@ -92,13 +125,5 @@ fn checked(variables: Vec<usize>, strength: usize) -> Result<Demand> {
     if !(1..=MAX_STRENGTH).contains(&strength) {
         bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
     }
-    let demand = Demand::new(variables, strength);
-    if demand.tuples_of(demand.strength - 1) > MAX_PREFIXES {
-        bail!(
-            "{} features have about {:.0e} interactions at t = {strength}, which would take days to go through; lower t",
-            demand.variables.len(),
-            demand.tuples_of(strength)
-        );
-    }
-    Ok(demand)
+    Ok(Demand::new(variables, strength))
 }

@@ -3,8 +3,13 @@
 //! This module judges the samplers, so it shares the solver with them and nothing else.
 
 mod criterion;
+mod cumulative;
 mod diagnosis;
+mod estimate;
+mod factor_table;
+mod relation;
 mod scan;
+mod targeted;
 mod witness;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,8 +20,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use criterion::Demand;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
+pub use cumulative::{Basis, Cumulative, Level, Product, Step};
 pub use diagnosis::{Violation, conflicting_constraints};
-use scan::{Scan, Tally};
+pub use factor_table::{read_partial_products, read_products};
+pub use relation::{Factor, NONE, Relation};
+use scan::{Scan, Survey, Tally};
+pub use targeted::Novelty;
 pub use witness::Witness;
 
 use crate::bits::{BitMatrix, Bits, Incidence};
@@ -65,9 +74,14 @@ impl Coverage {
 }
 
 /// Measures samples of one model. What depends only on the model is computed once.
+///
+/// The interactions of a variability model are those of the values of its [factors](Relation).
 #[derive(Debug)]
 pub struct Judge {
     model: Arc<Model>,
+    relation: Relation,
+    /// The literals of which interactions consist.
+    values: Vec<u64>,
     /// Knows the core and dead features.
     propagator: Propagator,
     /// The compatible pairs, and a propagator that has learned from finding them.
@@ -85,7 +99,9 @@ impl Judge {
         }
         let propagator = solver.propagator().clone();
         drop(solver);
-        Ok(Self { model, propagator, pairs: OnceLock::new(), valid_counts: Mutex::default() })
+        let relation = Relation::of(&model);
+        let values = relation.values(model.features().len());
+        Ok(Self { model, relation, values, propagator, pairs: OnceLock::new(), valid_counts: Mutex::default() })
     }
 
     /// The model that samples are measured against.
@@ -115,7 +131,7 @@ impl Judge {
         for demand in demands {
             let examples = examples - coverage.examples.len();
             let known = valid_counts().get(&demand).copied().filter(|_| examples == 0);
-            let tally = self.scan(&rows, &demand, known.is_none(), examples, control)?;
+            let tally = self.scan(Survey { examples, ..self.survey(&rows, &demand) }, known.is_none(), control)?;
             let valid = known.unwrap_or(tally.covered + tally.uncovered);
             valid_counts().insert(demand, valid);
             coverage.valid_interactions += valid;
@@ -123,6 +139,17 @@ impl Judge {
             coverage.examples.extend(tally.examples);
         }
         Ok(coverage)
+    }
+
+    /// Whether a group may list a name: that of a feature, a variation point or a factor.
+    pub fn can_group(&self, name: &str) -> bool {
+        self.model.find(name).is_some() || self.relation.features_named(name).is_some()
+    }
+
+    /// A plain count of what valid `rows` cover.
+    fn survey<'a>(&'a self, rows: &'a Incidence, demand: &'a Demand) -> Survey<'a> {
+        let strength = demand.strength.min(self.relation.arity(&demand.variables));
+        Survey { rows, products: None, demand, values: &self.values, strength, examples: 0 }
     }
 
     fn solver(&self) -> Solver<'_> {
@@ -143,22 +170,16 @@ impl Judge {
         batches.map_init(|| self.solver(), check).flatten_iter().collect()
     }
 
-    fn scan(
-        &self,
-        rows: &Incidence,
-        demand: &Demand,
-        solve: bool,
-        examples: usize,
-        control: &Control,
-    ) -> Result<Tally> {
+    fn scan(&self, survey: Survey, solve: bool, control: &Control) -> Result<Tally> {
+        let Survey { demand, strength, examples, .. } = survey;
         let probe = || {
             let mut solver = self.solver();
-            let compatibility = Compatibility::probe(&mut solver, self.model.features().len(), demand.strength)?;
+            let compatibility = Compatibility::probe(&mut solver, self.model.features().len(), strength)?;
             Ok::<_, Error>((compatibility, solver.propagator().clone()))
         };
-        if demand.strength == 1 {
+        if strength == 1 {
             let (singles, _) = probe()?;
-            let mut scan = Scan::new(rows, &singles, demand, solve.then(|| self.solver()), examples);
+            let mut scan = Scan::new(survey, &singles, solve.then(|| self.solver()));
             scan.finish_prefix();
             return Ok(scan.tally);
         }
@@ -168,10 +189,10 @@ impl Judge {
             None => probe().map(|pairs| self.pairs.get_or_init(|| pairs)).in_file(self.model.source())?,
         };
 
-        let threads = if demand.tuples_of(demand.strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
+        let threads = if demand.tuples_of(strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
         let next = AtomicUsize::new(0);
         let work = |_| {
-            let mut scan = Scan::new(rows, pairs, demand, solve.then(|| self.solver()), examples);
+            let mut scan = Scan::new(survey, pairs, solve.then(|| self.solver()));
             loop {
                 let place = next.fetch_add(1, Ordering::Relaxed);
                 let Some(&variable) = demand.variables.get(place) else { return Ok(scan.tally) };
@@ -179,10 +200,11 @@ impl Judge {
                 [true, false].into_iter().for_each(|value| scan.extend(Lit::new(variable, value)));
             }
         };
-        let mut total = Tally::default();
+        let mut total = Tally::of(survey);
         for tally in (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>>>()? {
             total.covered += tally.covered;
             total.uncovered += tally.uncovered;
+            total.firsts.iter_mut().zip(tally.firsts).for_each(|(sum, part)| *sum += part);
             total.examples.extend(tally.examples);
         }
         // Each thread met its share in ascending order, so the first few do not depend on the split.

@@ -14,29 +14,53 @@ use crate::solver::{Compatibility, Solver, rule_out, undo};
 /// Solutions are kept to vouch for later interactions until they are this many.
 const MAX_WITNESSES: usize = 8192;
 
+/// What a scan looks for.
+#[derive(Clone, Copy)]
+pub(super) struct Survey<'a> {
+    /// Valid rows, as sets of literals.
+    pub rows: &'a Incidence,
+    /// Rows that need be neither complete nor valid. Each valid interaction is credited to the first
+    /// of them that has it, which takes a solver.
+    pub products: Option<&'a Incidence>,
+    pub demand: &'a Demand,
+    /// The literals of which interactions consist.
+    pub values: &'a [u64],
+    /// The demand's strength, or the number of its factors if that is lower.
+    pub strength: usize,
+    /// So many uncovered interactions are named.
+    pub examples: usize,
+}
+
 /// What a scan has found so far.
-#[derive(Default)]
 pub(super) struct Tally {
     pub covered: u64,
     pub uncovered: u64,
     /// The first of the valid interactions that are not covered.
     pub examples: Vec<Vec<Lit>>,
+    /// For each product, the valid interactions that no product before it has.
+    pub firsts: Vec<u64>,
+}
+
+impl Tally {
+    pub fn of(survey: Survey) -> Self {
+        let firsts = vec![0; survey.products.map_or(0, Incidence::height)];
+        Self { covered: 0, uncovered: 0, examples: Vec::new(), firsts }
+    }
 }
 
 /// One thread's scan of a sample.
 pub(super) struct Scan<'a> {
-    /// The valid rows, as sets of literals.
-    sample: &'a Incidence,
+    survey: Survey<'a>,
     compatibility: &'a Compatibility,
-    strength: usize,
     /// Without a solver, only what is covered is counted.
     solver: Option<Solver<'a>>,
-    wanted_examples: usize,
     witnesses: Incidence,
     random: Random,
     prefix: Vec<Lit>,
     /// Row `i` holds the literals that may follow the first `i` of the prefix.
     candidates: BitMatrix,
+    /// The valid last literals of the prefix, where products are credited.
+    valid_lasts: Vec<u64>,
     within: Vec<u64>,
     state: Vec<u64>,
     trail: Vec<Lit>,
@@ -44,31 +68,25 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(
-        sample: &'a Incidence,
-        compatibility: &'a Compatibility,
-        demand: &Demand,
-        solver: Option<Solver<'a>>,
-        wanted_examples: usize,
-    ) -> Self {
-        let width = sample.rows().width();
-        let mut candidates = BitMatrix::new(demand.strength, width);
-        candidates[0].unite(&demand.literals(width));
+    pub fn new(survey: Survey<'a>, compatibility: &'a Compatibility, solver: Option<Solver<'a>>) -> Self {
+        let width = survey.rows.rows().width();
+        let mut candidates = BitMatrix::new(survey.strength, width);
+        candidates[0].unite(&survey.demand.literals(width));
+        candidates[0].intersect(survey.values);
         candidates[0].intersect(compatibility.possible());
         Self {
-            sample,
+            survey,
             compatibility,
-            strength: demand.strength,
             solver,
-            wanted_examples,
             witnesses: Incidence::new(BitMatrix::new(0, width)),
             random: seed::random(0),
             prefix: Vec::new(),
             candidates,
+            valid_lasts: bits::empty(width),
             within: Vec::new(),
             state: Vec::new(),
             trail: Vec::new(),
-            tally: Tally::default(),
+            tally: Tally::of(survey),
         }
     }
 
@@ -83,7 +101,7 @@ impl<'a> Scan<'a> {
         after.intersect(self.compatibility.partners(next));
         after.keep_below(2 * next.variable());
         self.prefix.push(next);
-        if self.prefix.len() + 1 == self.strength {
+        if self.prefix.len() + 1 == self.survey.strength {
             self.finish_prefix();
         } else {
             (0..2 * next.variable()).for_each(|index| self.extend(Lit::from_index(index)));
@@ -94,25 +112,53 @@ impl<'a> Scan<'a> {
     /// Scans the interactions that are the prefix and one more literal.
     pub fn finish_prefix(&mut self) {
         let depth = self.prefix.len();
+        if self.survey.products.is_some() {
+            self.valid_lasts.copy_from_slice(&self.candidates[depth]);
+        }
         let undecided = vectorized(
             #[inline(always)]
             || {
                 let lasts = &mut self.candidates[depth];
                 let all = lasts.count();
-                self.sample.rows_with(self.prefix.iter().map(|lit| lit.index()), &mut self.within);
-                let left = if self.sample.strike(&self.within, lasts) { lasts.count() } else { 0 };
+                self.survey.rows.rows_with(self.prefix.iter().map(|lit| lit.index()), &mut self.within);
+                let left = if self.survey.rows.strike(&self.within, lasts) { lasts.count() } else { 0 };
                 self.tally.covered += (all - left) as u64;
                 left > 0
             },
         );
         if undecided && self.solver.is_some() {
+            self.valid_lasts.subtract(&self.candidates[depth]);
             self.keep_valid_lasts();
             let lasts = &self.candidates[depth];
+            self.valid_lasts.unite(lasts);
             self.tally.uncovered += lasts.count() as u64;
-            let room = self.wanted_examples - self.tally.examples.len();
+            let room = self.survey.examples - self.tally.examples.len();
             let interaction = |last| self.prefix.iter().copied().chain([last]).collect();
             self.tally.examples.extend(literals_in(lasts).take(room).map(interaction));
         }
+        if let Some(products) = self.survey.products {
+            self.credit(products);
+        }
+    }
+
+    /// Credits each valid interaction of the prefix to the first product that has it.
+    fn credit(&mut self, products: &Incidence) {
+        vectorized(
+            #[inline(always)]
+            || {
+                let Some(end) = self.valid_lasts.iter().rposition(|&word| word != 0) else { return };
+                let lasts = &mut self.valid_lasts[..=end];
+                products.rows_with(self.prefix.iter().map(|lit| lit.index()), &mut self.within);
+                for product in self.within.ones() {
+                    let literals = &products.rows()[product];
+                    let new = lasts.count_common(literals);
+                    self.tally.firsts[product] += new as u64;
+                    if new > 0 && !lasts.subtract(literals) {
+                        break;
+                    }
+                }
+            },
+        );
     }
 
     /// Takes out the last literals that no solution has together with the prefix.

@@ -3,6 +3,7 @@
 pub(super) mod dimacs;
 mod featureide;
 mod outline;
+mod ovm;
 mod sxfm;
 pub(super) mod uvl;
 
@@ -10,10 +11,10 @@ use std::path::Path;
 
 use super::ModelBuilder;
 use crate::error::{Result, bail, excerpt};
-use crate::files::{Xml, without_bom};
+use crate::files::{Xml, content_lines, without_bom};
 
 /// The extensions by which a history finds model files.
-pub(super) const EXTENSIONS: [&str; 5] = ["dimacs", "cnf", "xml", "uvl", "sxfm"];
+pub(super) const EXTENSIONS: [&str; 6] = ["dimacs", "cnf", "xml", "uvl", "sxfm", "ovm"];
 
 /// Where a model lies, and how to read the files beside it.
 #[derive(Clone, Copy)]
@@ -34,6 +35,27 @@ fn xml_reader(xml: &Xml) -> Option<XmlReader> {
     }
 }
 
+type TomlReader = fn(&str, Surroundings) -> Result<ModelBuilder>;
+
+/// The reader for a text that [starts like TOML](starts_like_toml), be it sound or not.
+fn toml_reader(text: &str) -> Option<TomlReader> {
+    match () {
+        () if ovm::is_ovm(text) => Some(ovm::parse),
+        () => None,
+    }
+}
+
+/// Whether the first line after the comments opens a table or sets a key.
+fn starts_like_toml(text: &str) -> bool {
+    let is_key = |key: &str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+    content_lines(text).find(|(_, line)| !line.starts_with('#')).is_some_and(|(_, line)| {
+        line.starts_with('[')
+            || line
+                .split_once('=')
+                .is_some_and(|(key, _)| key.starts_with(char::is_alphabetic) && is_key(key.trim_end()))
+    })
+}
+
 /// Parses a model in the format that its text shows.
 pub(super) fn parse(text: &str, surroundings: Surroundings) -> Result<ModelBuilder> {
     let text = without_bom(text);
@@ -47,6 +69,10 @@ pub(super) fn parse(text: &str, surroundings: Surroundings) -> Result<ModelBuild
             };
             parse(&xml)
         }
+        Some(_) if starts_like_toml(text) && !dimacs::is_dimacs(text) => match toml_reader(text) {
+            Some(parse) => parse(text, surroundings),
+            None => bail!("this is no model; an Orthogonal Variability Model in TOML starts with `ovm = 1`"),
+        },
         Some(_) if uvl::is_uvl(text) => uvl::parse(text, surroundings),
         Some(_) => dimacs::parse(text),
     }
@@ -56,6 +82,6 @@ pub(super) fn parse(text: &str, surroundings: Surroundings) -> Result<ModelBuild
 pub(super) fn is_model(text: &str) -> bool {
     match text.trim_start().starts_with('<') {
         true => Xml::parse(text).ok().is_none_or(|xml| xml_reader(&xml).is_some()),
-        false => uvl::is_uvl(text) || dimacs::is_dimacs(text),
+        false => uvl::is_uvl(text) || dimacs::is_dimacs(text) || starts_like_toml(text) && toml_reader(text).is_some(),
     }
 }

@@ -1,0 +1,290 @@
+//! What the products that were tested so far cover, along the life of a product line.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::scan::Survey;
+use super::{Coverage, Criterion, Demand, Group, Judge};
+use crate::bits::{self, BitMatrix, Bits, Incidence};
+use crate::control::Control;
+use crate::error::{Locate, Result};
+use crate::model::{Lit, Model, row_to_literals};
+use crate::sample::{Sample, positions};
+use crate::solver::LANES;
+
+/// Up to this strength, counts are always exact.
+const ALWAYS_EXACT: usize = 3;
+
+/// Above it, they are exact up to so many sets of literals.
+const CHEAP_TO_COUNT: f64 = 2e8;
+
+/// The products that were tested so far, and the coverage after each.
+///
+/// ```
+/// use sampline::Control;
+/// use sampline::coverage::{Criterion, Cumulative, Judge};
+/// use sampline::model::{FeatureScope, Model};
+/// use sampline::sample::Sample;
+///
+/// let model = Model::parse("c 1 A\nc 2 B\np cnf 2 0\n", "two.dimacs", FeatureScope::Concrete)?;
+/// let tested = [("tested.csv".to_owned(), Sample::parse("A,B\n1,1\n1,0\n")?)];
+/// let mut life = Cumulative::new(Criterion::t_wise(2));
+/// life.add("v1", &Judge::new(model)?, &tested, &Control::default())?;
+/// let pairs = |step: usize| life.steps()[step].levels[1].percent();
+/// assert_eq!((pairs(0), pairs(1)), (25.0, 50.0));
+/// # Ok::<(), sampline::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cumulative {
+    criterion: Criterion,
+    is_exact: bool,
+    seed: u64,
+    /// The valid products of each version so far.
+    tested: Vec<Sample>,
+    steps: Vec<Step>,
+}
+
+/// The coverage after one more product, or on entering a version.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Step {
+    /// The version whose valid interactions are counted.
+    pub version: String,
+    /// How many products were tested up to here.
+    pub products: usize,
+    /// The product, or `None` for what earlier products cover of a new version.
+    pub product: Option<Product>,
+    /// One for each strength from 1 up, then one for each group that the version has.
+    pub levels: Vec<Level>,
+}
+
+/// Where a tested product is listed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Product {
+    /// The name of its sample.
+    pub sample: String,
+    /// Its row there, counted from 1.
+    pub row: usize,
+    /// Whether its own version allows it. If not, it covers nothing.
+    pub valid: bool,
+}
+
+/// The coverage at one strength.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Level {
+    /// The strength.
+    pub t: usize,
+    /// The group that it is measured in, if not among all features.
+    pub group: Option<String>,
+    /// The covered share of the valid interactions.
+    pub coverage: f64,
+    /// Counts, or how far an estimate may be off.
+    #[serde(flatten)]
+    pub basis: Basis,
+}
+
+/// What a coverage rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "method", rename_all = "lowercase")]
+pub enum Basis {
+    /// Every interaction was counted.
+    Exact {
+        /// The interactions that some valid configuration of the version has.
+        valid_interactions: u64,
+        /// Those of them that a product so far had.
+        covered_interactions: u64,
+        /// Those of them that this step's product was the first to have.
+        new_interactions: u64,
+    },
+    /// Valid interactions were drawn at random.
+    Estimated {
+        /// How many.
+        draws: u64,
+        /// The start of the 95% confidence interval.
+        low: f64,
+        /// Its end.
+        high: f64,
+    },
+}
+
+impl Level {
+    /// A short name, such as `t=2` or `locks t=3`.
+    pub fn title(&self) -> String {
+        self.group.iter().cloned().chain([format!("t={}", self.t)]).join(" ")
+    }
+
+    /// The coverage in percent, rounded down so that only a complete count shows 100.
+    pub fn percent(&self) -> f64 {
+        match self.basis {
+            Basis::Exact { valid_interactions, covered_interactions, .. } => {
+                Coverage { valid_interactions, covered_interactions, ..Coverage::default() }.percent()
+            }
+            Basis::Estimated { .. } => (self.coverage * 10_000.0).floor() / 100.0,
+        }
+    }
+}
+
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.basis {
+            Basis::Exact { .. } => write!(f, "{:.2}%", self.percent()),
+            Basis::Estimated { low, high, .. } => {
+                let (low, high) = ((1e4 * low).floor() / 100.0, (1e4 * high).ceil() / 100.0);
+                write!(f, "~{:.2}% ({low:.2} to {high:.2})", self.percent())
+            }
+        }
+    }
+}
+
+/// Of all valid interactions, or of some that were drawn: how many each row was the first to have.
+pub(super) struct Firsts {
+    pub by_row: Vec<u64>,
+    pub among: u64,
+    pub are_drawn: bool,
+}
+
+impl Firsts {
+    /// The coverage and its basis after no row, one row, and so on.
+    fn running(&self) -> impl Iterator<Item = (f64, Basis)> {
+        std::iter::once(&0).chain(&self.by_row).scan(0, |covered, &new| {
+            *covered += new;
+            let basis = if self.are_drawn {
+                let (low, high) = super::estimate::wilson(*covered, self.among);
+                Basis::Estimated { draws: self.among, low, high }
+            } else {
+                Basis::Exact { valid_interactions: self.among, covered_interactions: *covered, new_interactions: new }
+            };
+            Some((*covered as f64 / self.among as f64, basis))
+        })
+    }
+}
+
+impl Cumulative {
+    /// Follows each strength up to the criterion's, and each of its groups.
+    pub fn new(criterion: Criterion) -> Self {
+        Self { criterion, is_exact: false, seed: 0, tested: Vec::new(), steps: Vec::new() }
+    }
+
+    /// Never estimates, however long counting takes.
+    #[must_use]
+    pub fn exact(self, is_exact: bool) -> Self {
+        Self { is_exact, ..self }
+    }
+
+    /// Sets the source of the draws for estimates.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The steps so far, oldest first.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The products so far that their own version allowed, to read or to rename their features.
+    pub fn tested_mut(&mut self) -> &mut [Sample] {
+        &mut self.tested
+    }
+
+    /// Moves on to a version, and adds the products of its named samples in order.
+    ///
+    /// An earlier product keeps each interaction whose features the version still has by name and
+    /// which is still valid, even if the product as a whole no longer is.
+    pub fn add(&mut self, version: &str, judge: &Judge, samples: &[(String, Sample)], control: &Control) -> Result<()> {
+        let (model, features) = (judge.model(), judge.model().features().len());
+        let mut rows = carried(&self.tested, model);
+        let (earlier, mut trusted) = (rows.height(), judge.completions(&rows));
+        let (mut products, mut valid_rows) = (Vec::new(), BitMatrix::new(0, features));
+        for (name, sample) in samples {
+            let sample = sample.aligned_to(model).in_file(name)?;
+            let invalid = judge.invalid_rows(sample.rows());
+            for (row, configuration) in sample.rows().rows().enumerate() {
+                let valid = invalid.binary_search(&row).is_err();
+                let literals = if valid { row_to_literals(configuration, features) } else { Vec::new() };
+                rows.push(&literals);
+                if valid {
+                    trusted.push(&literals);
+                    valid_rows.push(configuration);
+                }
+                products.push(Some(Product { sample: name.clone(), row: row + 1, valid }));
+            }
+        }
+        let (rows, trusted) = (Incidence::new(rows), Incidence::new(trusted));
+
+        let before = self.steps.last().map(|step| step.products);
+        let step = |(at, product)| Step {
+            version: version.to_owned(),
+            products: before.unwrap_or(0) + at,
+            product,
+            levels: Vec::new(),
+        };
+        let mut steps = [None].into_iter().chain(products).enumerate().map(step).collect_vec();
+        for (t, group, demand) in self.measures(judge).in_file(model.source())? {
+            let firsts = if self.is_exact || t <= ALWAYS_EXACT || demand.tuples_of(demand.strength) <= CHEAP_TO_COUNT {
+                demand.ensure_countable().in_file(model.source())?;
+                let survey = Survey { products: Some(&rows), ..judge.survey(&trusted, &demand) };
+                let tally = judge.scan(survey, true, control)?;
+                Firsts { by_row: tally.firsts, among: tally.covered + tally.uncovered, are_drawn: false }
+            } else {
+                judge.estimate(&rows, &trusted, &demand, self.seed, control)?
+            };
+            for (step, (coverage, mut basis)) in steps.iter_mut().zip(firsts.running().skip(earlier)) {
+                if let (None, Basis::Exact { new_interactions, .. }) = (&step.product, &mut basis) {
+                    *new_interactions = 0;
+                }
+                step.levels.push(Level { t, group: group.clone(), coverage, basis });
+            }
+        }
+        // Before the first product there is nothing to carry over.
+        self.steps.extend(steps.into_iter().skip(usize::from(before.is_none())));
+        self.tested.push(Sample::new(model.features().clone(), valid_rows));
+        Ok(())
+    }
+
+    /// What is measured in a version. A group has those of its features that the version has.
+    fn measures(&self, judge: &Judge) -> Result<Vec<(usize, Option<String>, Demand)>> {
+        let model = judge.model();
+        let present = |group: &Group| {
+            let features = group.features.iter().filter(|name| judge.can_group(name)).cloned().collect_vec();
+            (!features.is_empty()).then(|| Group { features, ..group.clone() })
+        };
+        let criterion =
+            Criterion { groups: self.criterion.groups.iter().filter_map(present).collect(), ..self.criterion };
+        let demands = criterion.demands_of_any_size(model)?;
+        let plain = (1..=criterion.strength).map(|t| (t, None, Demand::new(0..model.features().len(), t)));
+        let groups = criterion.groups.into_iter().zip(demands.into_iter().skip(1));
+        Ok(plain.chain(groups.map(|(group, demand)| (group.strength, Some(group.name), demand))).collect())
+    }
+}
+
+/// The rows of samples as sets of a model's literals. They say nothing of features that they lack.
+pub(super) fn carried(samples: &[Sample], model: &Model) -> BitMatrix {
+    let features = model.features().len();
+    let mut rows = BitMatrix::new(0, 2 * features);
+    for sample in samples.iter().filter(|sample| sample.size() > 0) {
+        let columns = positions(model.features(), sample.features());
+        let shared = columns.iter().positions(Option::is_some);
+        let known = bits::set_of(2 * features, shared.flat_map(|it| [true, false].map(|v| Lit::new(it, v).index())));
+        for row in sample.rows().select_columns(columns.iter().map(|column| column.unwrap_or(0))).rows() {
+            let mut literals = row_to_literals(row, features);
+            literals.intersect(&known);
+            rows.push(&literals);
+        }
+    }
+    rows
+}
+
+impl Judge {
+    /// A valid configuration for each of some sets of literals that has one.
+    fn completions(&self, rows: &BitMatrix) -> BitMatrix {
+        let (mut solver, mut completions) = (self.solver(), BitMatrix::new(0, rows.width()));
+        for batch in &rows.rows().chunks(LANES) {
+            let mut assignments = BitMatrix::from_rows(2 * self.model.cnf().variables(), batch);
+            let completed = solver.complete_batch(&mut assignments, |_| 0);
+            bits::ones_in(completed)
+                .filter(|&lane| lane < assignments.height())
+                .for_each(|lane| completions.push(&assignments[lane]));
+        }
+        completions
+    }
+}

@@ -1,0 +1,174 @@
+//! Samples of a variability model as tables with a column per factor.
+
+use std::io::Write;
+use std::path::Path;
+
+use csv::StringRecord;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::relation::{Dependency, NONE, Relation};
+use crate::bits::{self, BitMatrix};
+use crate::error::{Error, Locate, Result, bail, did_you_mean, excerpt, some_of};
+use crate::files::{line_at, read_text};
+use crate::model::history::is_tree;
+use crate::model::{Model, literals_to_row, name_key};
+use crate::sample::{Format, PartialSample, Sample};
+use crate::solver::{Propagator, is_assigned};
+
+/// Reads rows of a model that may be partial: a table of factors, or a sample in any format.
+pub fn read_partial_products(path: &Path, format: Option<Format>, model: &Model) -> Result<PartialSample> {
+    let relation = Relation::of(model);
+    if format.is_none()
+        && !relation.is_empty()
+        && !is_tree(path)
+        && let Some(table) = relation.as_table_of_variants(&read_text(path)?).in_file(path)?
+    {
+        return PartialSample::parse_as(&table, Some(Format::Csv), Some(model)).in_file(path);
+    }
+    PartialSample::read_as(path, format, Some(model))
+}
+
+/// Like [`Sample::read_as`]. For a variability model it also reads a table of factors, and derives
+/// what follows from the variants.
+pub fn read_products(path: &Path, format: Option<Format>, model: &Model) -> Result<Sample> {
+    let relation = Relation::of(model);
+    if relation.is_empty() {
+        return Sample::read_as(path, format, Some(model));
+    }
+    let rows = read_partial_products(path, format, model)?;
+    let structure = Propagator::new(model.retaining(|constraint| constraint.in_tree).cnf());
+    let mut products = BitMatrix::new(0, model.features().len());
+    for (row, literals) in rows.literals(model).in_file(path)?.iter().enumerate() {
+        let mut given = bits::set_of(2 * model.cnf().variables(), literals.iter().map(|literal| literal.index()));
+        let is_open = |it: &&Dependency| it.variants.iter().any(|&(_, variant)| !is_assigned(&given, variant));
+        let open = relation.dependencies.iter().filter(is_open).flat_map(|it| &it.factors).collect_vec();
+        if !open.is_empty() {
+            let cause = format!("product {} leaves {} undecided; give a variant or `{NONE}`", row + 1, some_of(&open));
+            return Err(rows.locate(row, Error::new(cause)).in_file(path));
+        }
+        // A row that conflicts is invalid whatever the rest is, and a check will say so.
+        let mut derived = structure.root().to_vec();
+        if structure.assume(&mut derived, literals, &mut Vec::new()) {
+            given = derived;
+        }
+        products.push(&literals_to_row(&given));
+    }
+    Ok(Sample::new(model.features().clone(), products))
+}
+
+impl Relation {
+    /// Writes a sample that is aligned to the model as CSV, with a column per factor.
+    pub fn write(&self, sample: &Sample, out: &mut dyn Write) -> Result<()> {
+        if self.is_empty() {
+            bail!("only an Orthogonal Variability Model has factors");
+        }
+        let in_row = |(row, bits)| self.row(bits).map_err(|error| Error::new(format_args!("product {row}: {error}")));
+        let rows: Vec<_> = (1..).zip(sample.rows().rows()).map(in_row).try_collect()?;
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(self.factors().iter().map(|factor| defused(factor.name)))?;
+        rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(defused)))?;
+        Ok(writer.flush()?)
+    }
+
+    /// If a text is a table of factors, the same rows on the same lines with a column per variant.
+    fn as_table_of_variants(&self, text: &str) -> Result<Option<String>> {
+        let factors = self.dependencies.iter().flat_map(|dependency| &dependency.factors).collect_vec();
+        let numbers: FxHashMap<String, usize> = factors.iter().map(|name| key(name)).zip(0..).collect();
+        let named = |record: &StringRecord| record.iter().filter(|cell| numbers.contains_key(&key(cell))).count();
+        let headers = b",;\t|".iter().filter_map(|&separator| {
+            let mut records = records(text, separator);
+            // A title above the header may itself name a factor.
+            let mut top = records.by_ref().take(MAX_TITLE_ROWS).collect_vec();
+            let at = top.iter().position_min_by_key(|(_, record)| std::cmp::Reverse(named(record)))?;
+            let below = top.split_off(at + 1);
+            Some((top.pop()?, below.into_iter().chain(records)))
+        });
+        let Some(((header_line, header), records)) = headers.min_by_key(|((_, it), _)| std::cmp::Reverse(named(it)))
+        else {
+            return Ok(None);
+        };
+        let variants = || self.dependencies.iter().flat_map(|it| &it.variants).map(|(name, _)| name);
+        let titles = header.iter().map(key).counts();
+        let is_variant_column = |name: &String| titles.contains_key(&key(name)) && !numbers.contains_key(&key(name));
+        if named(&header) == 0 || variants().any(is_variant_column) {
+            return Ok(None);
+        }
+        let mut columns = vec![None; factors.len()];
+        for (column, title) in header.iter().enumerate() {
+            if numbers.get(&key(title)).is_some_and(|&factor| columns[factor].replace(column).is_some()) {
+                bail!(at header_line, "two columns are named `{}`; remove one of them", excerpt(title));
+            }
+        }
+        // Another column may hold remarks, unless a factor is missing that it could have meant.
+        let stranger = header.iter().find(|title| !title.is_empty() && !numbers.contains_key(&key(title)));
+        if let (Some(title), true) = (stranger, columns.contains(&None)) {
+            let missing =
+                factors.iter().zip(&columns).filter(|(_, at)| at.is_none()).map(|(name, _)| name).collect_vec();
+            bail!(at header_line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
+        }
+
+        let quoted = |name: &String| format!("\"{}\"", defused(name).replace('"', "\"\""));
+        let (mut table, mut last_line) = (variants().map(quoted).join(","), 1);
+        for (line, record) in records {
+            let mut cells = columns.iter().map(|column| column.and_then(|column| record.get(column)).unwrap_or(""));
+            if cells.clone().all(str::is_empty) {
+                continue;
+            }
+            let decide = |it: &Dependency| it.decided_by(&cells.by_ref().take(it.factors.len()).collect_vec());
+            let marks: Vec<_> = self.dependencies.iter().map(decide).flatten_ok().try_collect().at_line(line)?;
+            table += &"\n".repeat(line.saturating_sub(last_line).max(1));
+            table += &marks.iter().join(",");
+            last_line = line;
+        }
+        Ok(Some(table))
+    }
+}
+
+/// The header of a table is sought in so many rows.
+const MAX_TITLE_ROWS: usize = 20;
+
+impl Dependency {
+    /// `1`, `0` or `?` for each variant, from the cells of the factors in any order.
+    fn decided_by(&self, cells: &[&str]) -> Result<Vec<char>> {
+        let is_open = |cell: &str| ["", "?", "*"].contains(&cell);
+        let mut marks = vec![if cells.iter().any(|cell| is_open(cell)) { '?' } else { '0' }; self.variants.len()];
+        let names = || self.variants.iter().map(|(name, _)| name.as_str());
+        for (&cell, factor) in cells.iter().zip(&self.factors) {
+            let exact = names().position(|name| name == cell);
+            match exact.or_else(|| names().positions(|name| key(name) == key(cell)).exactly_one().ok()) {
+                Some(variant) if marks[variant] == '1' => bail!("`{}` fills two factors; remove one", excerpt(cell)),
+                Some(variant) => marks[variant] = '1',
+                None if is_open(cell) || ["none", "-", "∅"].contains(&&*key(cell)) => {}
+                None => bail!("`{}` is no value of `{factor}`{}", excerpt(cell), did_you_mean(cell, names())),
+            }
+        }
+        Ok(marks)
+    }
+}
+
+/// The rows of a table, each with its line.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let (mut offset, mut line) = (0, 1);
+    // Text in memory with rows of any length has no errors.
+    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |record| {
+        // The reader's own position is before the blank lines that it skipped.
+        let start = record.position().map_or(offset, |position| position.byte() as usize);
+        let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+        line += line_at(&text[offset..], start - offset) - 1;
+        offset = start;
+        (line, record)
+    })
+}
+
+/// What a cell is matched by.
+fn key(cell: &str) -> String {
+    name_key(cell.trim_start_matches('\'')).to_lowercase()
+}
+
+/// Text that a spreadsheet will not run.
+fn defused(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,0 +1,109 @@
+//! Targeted testing: the interactions of one product that no earlier product had.
+
+use super::cumulative::carried;
+use super::{Criterion, Judge};
+use crate::bits::{BitMatrix, Bits, Incidence, vectorized};
+use crate::control::Control;
+use crate::error::{Locate, Result};
+use crate::model::{Lit, literals_in, row_to_literals};
+use crate::sample::Sample;
+
+/// How much of a product is new.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Novelty {
+    /// The interactions that the product has.
+    pub interactions: u64,
+    /// Those that no earlier product had.
+    pub new_interactions: u64,
+}
+
+/// Takes a new interaction, and says whether it wants more.
+type Listener<'a> = dyn FnMut(&[Lit]) -> Result<bool> + 'a;
+
+impl Judge {
+    /// Counts the interactions of a valid `product`, with a bit per feature, that none of the
+    /// `earlier` samples has. These may be of other versions, and are matched by name.
+    ///
+    /// `list` gets each such interaction until it returns `false`.
+    pub fn novelty(
+        &self,
+        earlier: &[Sample],
+        product: &[u64],
+        criterion: &Criterion,
+        control: &Control,
+        mut list: impl FnMut(&[Lit]) -> Result<bool>,
+    ) -> Result<Novelty> {
+        let earlier = Incidence::new(carried(earlier, &self.model));
+        let features = self.model.features().len();
+        let (mut novelty, mut list) = (Novelty::default(), Some(&mut list as &mut Listener));
+        for demand in criterion.demands(&self.model).in_file(self.model.source())? {
+            let strength = self.survey(&earlier, &demand).strength;
+            let mut candidates = BitMatrix::new(strength, 2 * features);
+            candidates[0].unite(&row_to_literals(product, features));
+            candidates[0].intersect(&demand.literals(2 * features));
+            candidates[0].intersect(&self.values);
+            let (prefix, within) = (Vec::new(), Vec::new());
+            let mut walk = Walk { earlier: &earlier, strength, candidates, prefix, within, novelty, list, control };
+            walk.extend()?;
+            (novelty, list) = (walk.novelty, walk.list);
+        }
+        Ok(novelty)
+    }
+}
+
+/// Goes through the interactions of one product. All of them are valid, so it needs no solver.
+struct Walk<'a, 'list> {
+    earlier: &'a Incidence,
+    strength: usize,
+    /// Row `i` holds the literals that may follow the first `i` of the prefix.
+    candidates: BitMatrix,
+    prefix: Vec<Lit>,
+    within: Vec<u64>,
+    novelty: Novelty,
+    list: Option<&'list mut Listener<'list>>,
+    control: &'a Control,
+}
+
+impl Walk<'_, '_> {
+    fn extend(&mut self) -> Result<()> {
+        let depth = self.prefix.len();
+        if depth + 1 == self.strength {
+            return self.finish_prefix();
+        }
+        let nexts: Vec<Lit> = literals_in(&self.candidates[depth]).collect();
+        for (done, &next) in nexts.iter().enumerate() {
+            if depth == 0 {
+                self.control.checkpoint("finding new interactions", done, nexts.len())?;
+            }
+            let (before, after) = self.candidates.row_and_next(depth);
+            after.copy_from_slice(before);
+            after.keep_below(2 * next.variable());
+            self.prefix.push(next);
+            self.extend()?;
+            self.prefix.pop();
+        }
+        Ok(())
+    }
+
+    fn finish_prefix(&mut self) -> Result<()> {
+        let lasts = &mut self.candidates[self.prefix.len()];
+        vectorized(
+            #[inline(always)]
+            || {
+                self.novelty.interactions += lasts.count() as u64;
+                self.earlier.rows_with(self.prefix.iter().map(|lit| lit.index()), &mut self.within);
+                self.earlier.strike(&self.within, lasts);
+                self.novelty.new_interactions += lasts.count() as u64;
+            },
+        );
+        for last in literals_in(lasts) {
+            let Some(list) = &mut self.list else { break };
+            self.prefix.push(last);
+            if !list(&self.prefix)? {
+                self.list = None;
+            }
+            self.prefix.pop();
+        }
+        Ok(())
+    }
+}
