@@ -142,7 +142,9 @@ def main() -> None:
         measure(
             binary, "10,000 tests of 100 messages, sb-db", f"{long} --technique sb-db"
         )
-        measure(binary, "One file each", f"{one_file(folder)} --observe route*")
+        files = one_file(folder)
+        measure(binary, "One file each", f"{files} --observe route*")
+        measure(binary, "The same, nothing hidden", files.removesuffix("--json"))
         measure(
             binary, "Eight components each", f"{components(folder)} --observe route*"
         )

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use globset::{Glob, GlobSet};
+use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Locate, Result};
@@ -15,6 +17,12 @@ pub(super) fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
         files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }
     Ok(files)
+}
+
+/// Patterns of paths, in which `*` also matches `/`.
+pub(super) fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let globs: Vec<_> = patterns.iter().map(|pattern| Glob::new(pattern)).try_collect()?;
+    Ok(GlobSet::new(globs)?)
 }
 
 pub(super) fn has_extension(file: &Path, extension: &str) -> bool {

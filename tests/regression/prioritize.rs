@@ -43,6 +43,15 @@ fn the_rows_of_a_sample_are_products() {
 }
 
 #[test]
+fn a_second_suite_in_the_folder_can_be_excluded() {
+    let sandbox = with_example("lighting");
+    let alone = prioritize(&sandbox, "");
+    sandbox.write("examples/lighting/tests/original/button.dmsc", "Testcase Old { }");
+    sandbox.refuse(&words("prioritize examples/lighting"), &["two tests are called `button`"]);
+    assert_eq!(prioritize(&sandbox, "--exclude */original"), alone);
+}
+
+#[test]
 fn tests_are_classified_and_scored() {
     let found = prioritize(&with_example("lighting"), "--faults examples/lighting/faults.csv");
     let keys = found["mean_apcc"].as_object().unwrap().keys().sorted().join(" ");
@@ -113,7 +122,7 @@ fn deltas_apply_by_their_condition_and_after_those_they_name() {
 fn fault_matrices_read_alike_however_they_were_saved() {
     let sandbox = with_example("lighting");
     let clean = prioritize(&sandbox, "--faults examples/lighting/faults.csv")["mean_apfd"].clone();
-    sandbox.write("saved.csv", "\u{feff}Faults, 2026\r\n\r\nF1; Test;F2;F3;\r\nx;light_on\r\nX;light_off;;\r\n;;;\r\nTRUE;motion;0;1\r\n;timeout;1;\r\n");
+    sandbox.write("saved.csv", "\u{feff}Faults, 2026\r\n\r\nF1; Test;F2;F3;Notes;\r\nx;light_on;0.0;;flaky\r\nX;light_off;;\r\n;;;\r\nTRUE;motion;0;1\r\n;timeout;1;\r\n");
     assert_eq!(prioritize(&sandbox, "--faults saved.csv")["mean_apfd"], clean);
     sandbox.write("own.csv", "product,test,F\nPorch,light_on,1\n");
     let found = prioritize(&sandbox, "--faults own.csv");

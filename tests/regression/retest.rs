@@ -72,6 +72,7 @@ fn the_trace_that_the_wrong_car_answers_fails() {
             .run(&words(&format!("retest traces examples/elevator/two-cars run.log {CALLS} {options}")))
     };
     assert!(check("building.addCall\ncar3.addCall\n", "").stdout.contains("run.log:2: step 2 is car3.addCall"));
+    assert!(check("car1.move\n", "").stdout.contains("step 1 is missing"));
     assert_eq!(check("building.addCall\n", "").code, Some(0));
     assert!(
         check("building.addCall\n", "--input building.addCall --input cabin*").stdout.contains("step 2 is missing")

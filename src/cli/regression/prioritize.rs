@@ -28,6 +28,10 @@ pub struct Prioritize {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
+    /// Files or folders in DIR that do not belong to the product line, such as '*/original'
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
     /// The techniques to compare [default: all; with --product, sb-db]
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     technique: Vec<Technique>,
@@ -112,7 +116,7 @@ impl Prioritize {
     }
 
     fn read(&self) -> Result<ProductLine> {
-        let line = ProductLine::read(&self.folder)?;
+        let line = ProductLine::read_without(&self.folder, &self.exclude)?;
         let Some(path) = &self.sample else { return Ok(line) };
         let model = self.model.as_ref().map(|path| Model::read(path, FeatureScope::Concrete)).transpose()?;
         let names = self.names.as_deref().map(FeatureNames::read).transpose()?;

@@ -8,10 +8,13 @@ use rustc_hash::FxHashMap;
 use crate::error::{Locate, Result, bail, did_you_mean, excerpt};
 use crate::files::read_text;
 use crate::regression::product_line::ProductLine;
-use crate::regression::table::{self, Row};
+use crate::regression::table;
 
-const DETECTED: [&str; 7] = ["1", "1.0", "x", "true", "yes", "y", "fail"];
-const MISSED: [&str; 9] = ["0", "0.0", "", "-", "false", "no", "n", "pass", "ok"];
+const DETECTED: [&str; 5] = ["x", "true", "yes", "y", "fail"];
+const MISSED: [&str; 7] = ["", "-", "false", "no", "n", "pass", "ok"];
+
+/// Other columns of text are refused, since they may be faults marked in an unknown way.
+const REMARKS: [&str; 6] = ["remark", "remarks", "note", "notes", "comment", "comments"];
 
 /// A fault matrix for the tests of one product line.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +35,8 @@ impl Faults {
         let (test_column, product_column) = (header.column("test"), header.column("product"));
         let is_fault =
             |&column: &usize| ![test_column, product_column].contains(&Some(column)) && !header.cell(column).is_empty();
-        let columns = (0..header.cells.len()).filter(is_fault).collect_vec();
+        let is_remarks = |column| REMARKS.iter().any(|title| header.column(title) == Some(column));
+        let columns = (0..header.cells.len()).filter(is_fault).filter(|&column| !is_remarks(column)).collect_vec();
         if let Some(twin) = columns.iter().map(|&column| header.cell(column)).duplicates().next() {
             bail!(at header.line, "there are two columns `{}`", excerpt(twin));
         }
@@ -45,7 +49,10 @@ impl Faults {
             let product = Some(name(product_column)).filter(|name| !name.is_empty());
             let product = product.map(|name| find("product", name, &products)).transpose().at_line(row.line)?;
             for &column in &columns {
-                if detects(&header, row, column)? {
+                let Some(is_detected) = meaning(row.cell(column)) else {
+                    bail!(at row.line, "`{}` must be 0 or 1, not `{}`", excerpt(header.cell(column)), excerpt(row.cell(column)));
+                };
+                if is_detected {
                     faults.detected.entry((product, test)).or_default().push(column);
                 }
             }
@@ -63,12 +70,11 @@ impl Faults {
     }
 }
 
-fn detects(header: &Row, row: &Row, column: usize) -> Result<bool> {
-    let is_among = |words: &[&str]| words.iter().any(|word| row.cell(column).eq_ignore_ascii_case(word));
-    if !is_among(&DETECTED) && !is_among(&MISSED) {
-        bail!(at row.line, "`{}` must be 0 or 1, not `{}`", excerpt(header.cell(column)), excerpt(row.cell(column)));
-    }
-    Ok(is_among(&DETECTED))
+/// Whether a cell says that its fault is detected, if it is a value at all.
+fn meaning(cell: &str) -> Option<bool> {
+    let means =
+        |words: &[&str], number| words.iter().any(|word| cell.eq_ignore_ascii_case(word)) || cell.parse() == Ok(number);
+    means(&DETECTED, 1.0).then_some(true).or(means(&MISSED, 0.0).then_some(false))
 }
 
 /// The number of a test or product.

@@ -42,6 +42,9 @@ use novelty::{Novelty, Seen};
 use score::Reach;
 use suite::Suite;
 
+/// Rises whenever a job's records change for the same input, so that stored ones are made again.
+pub const REVISION: u32 = 1;
+
 /// One way to order the tests of every product.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {

@@ -12,7 +12,7 @@ use super::{MAX_TESTS, ProductLine, charts, products};
 use crate::error::{Locate, Result, bail, excerpt, some_of};
 use crate::files::read_text;
 use crate::regression::Scenario;
-use crate::regression::search::{files_below, has_extension};
+use crate::regression::search::{files_below, globs, has_extension};
 
 const ARCHITECTURE: &str = "darx";
 const CHART: &str = "dmsc";
@@ -24,12 +24,15 @@ const PRODUCTS: &str = "configmanagement";
 pub(super) struct Folder(BTreeMap<&'static str, Vec<PathBuf>>);
 
 impl Folder {
-    pub fn search(folder: &Path) -> Result<Self> {
+    pub fn search(folder: &Path, excluded: &[String]) -> Result<Self> {
         if !std::fs::metadata(folder)?.is_dir() {
             bail!("expected the folder that holds the architecture and the tests, not a file");
         }
         let mut files = Self(BTreeMap::new());
-        for path in files_below(folder)? {
+        let excluded = globs(excluded)?;
+        let is_kept =
+            |path: &PathBuf| !path.strip_prefix(folder).unwrap_or(path).ancestors().any(|it| excluded.is_match(it));
+        for path in files_below(folder)?.into_iter().filter(is_kept) {
             let is_its_kind = |kind: &&str| has_extension(&path, kind);
             if let Some(kind) = [ARCHITECTURE, CHART, MACHINES, MAPPING, PRODUCTS].into_iter().find(is_its_kind) {
                 files.0.entry(kind).or_default().push(path);
@@ -52,7 +55,16 @@ impl Folder {
         }
         let products = self.at_most_one(PRODUCTS)?.map(|file| parse(file, products::parse)).transpose()?;
         let tests = self.tests(&mut warnings)?;
-        Ok(ProductLine { architectures, described, machines, products: products.unwrap_or_default(), tests, warnings })
+        let files = self.0.values().flatten().cloned().collect();
+        Ok(ProductLine {
+            files,
+            architectures,
+            described,
+            machines,
+            products: products.unwrap_or_default(),
+            tests,
+            warnings,
+        })
     }
 
     fn all(&self, kind: &str) -> &[PathBuf] {
@@ -95,7 +107,12 @@ impl Folder {
         }
         tests.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         if let Some([(test, first), (_, second)]) = tests.array_windows().find(|[a, b]| a.0.name == b.0.name) {
-            bail!("two tests are called `{}`, in {} and {}", excerpt(&test.name), first.display(), second.display());
+            bail!(
+                "two tests are called `{}`, in {} and {}; rename or exclude one",
+                excerpt(&test.name),
+                first.display(),
+                second.display()
+            );
         } else if tests.is_empty() {
             bail!("found no test: there is no `.{CHART}` file");
         } else if tests.len() > MAX_TESTS {

@@ -10,7 +10,7 @@ mod references;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -31,6 +31,7 @@ pub const MAX_TESTS: usize = 200_000;
 /// The architectures, state machines, tests and products of a product line.
 #[derive(Debug)]
 pub struct ProductLine {
+    files: Vec<PathBuf>,
     architectures: Architectures,
     /// Architectures without deltas, each named after the product that it describes.
     described: Vec<Architectures>,
@@ -43,7 +44,17 @@ pub struct ProductLine {
 impl ProductLine {
     /// Reads the files below a folder, which their extensions tell apart.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self> {
-        folder::Folder::search(folder.as_ref()).and_then(|files| files.read()).in_file(folder)
+        Self::read_without(folder, &[])
+    }
+
+    /// Like [`read`](Self::read), without the files and folders whose path inside `folder` matches a glob.
+    pub fn read_without(folder: impl AsRef<Path>, excluded: &[String]) -> Result<Self> {
+        folder::Folder::search(folder.as_ref(), excluded).and_then(|files| files.read()).in_file(folder)
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The same product line with the configurations of a sample as its products.

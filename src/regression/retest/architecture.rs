@@ -71,9 +71,12 @@ impl Architecture {
 
     /// What turns this architecture into a `later` one.
     pub fn change_to<'a>(&'a self, later: &'a Self) -> StructuralChange<'a> {
-        let names = |of: &'a Self| of.components.keys().map(String::as_str).collect();
-        let is_modified =
-            |(name, old): &(&String, &Component)| later.components.get(*name).is_some_and(|new| new != *old);
+        // Two lone files are versions of one component, whatever they are called.
+        let are_lone = self.components.len() == 1 && later.components.len() == 1;
+        let names = |of: &'a Self| of.components.keys().filter(|_| !are_lone).map(String::as_str).collect();
+        let successor =
+            |name: &String| if are_lone { later.components.values().next() } else { later.components.get(name) };
+        let is_modified = |(name, old): &(&String, &Component)| successor(name).is_some_and(|new| new != *old);
         StructuralChange {
             components: Change::between(&names(self), &names(later)),
             modified: self.components.iter().filter(is_modified).map(|(name, _)| name.as_str()).collect(),

@@ -1,5 +1,8 @@
 //! The abstract system: what an observer can tell of an architecture.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::graph::{Graph, State};
@@ -79,6 +82,17 @@ impl Behavior {
         actions
             .iter()
             .scan(0, |state, &action| self.find(*state, action).inspect(|&number| *state = self.at(number).target))
+    }
+
+    /// By move, whether any of the paths takes it.
+    pub(super) fn taken_by<'a>(&self, paths: impl ParallelIterator<Item = &'a [Action]>) -> Vec<bool> {
+        let taken: Vec<_> = self.moves.edges().iter().map(|_| AtomicBool::new(false)).collect();
+        // Most moves are taken often, and threads that only read do not slow each other down.
+        let is_untaken = |&number: &usize| !taken[number].load(Ordering::Relaxed);
+        paths.for_each(|path| {
+            self.walk(path).filter(is_untaken).for_each(|number| taken[number].store(true, Ordering::Relaxed))
+        });
+        taken.into_iter().map(AtomicBool::into_inner).collect()
     }
 
     pub(super) fn offers(&self, state: State) -> impl Iterator<Item = Action> {

@@ -25,7 +25,7 @@ pub struct Violation<'a> {
     pub step: usize,
     /// Its line.
     pub line: usize,
-    /// Its action, or none if the trace ends where a response is due.
+    /// Its action, or none if the trace is empty or ends where a response is due.
     pub found: Option<String>,
     /// The actions that the architecture allows there.
     pub expected: Vec<&'a str>,
@@ -54,8 +54,8 @@ impl<'a> Conformance<'a> {
                 None => {}
             }
         }
-        // Only the inputs tell a run that is over from one that the system left hanging.
-        if alphabet.names_inputs() && !behavior.may_be_silent[state as usize] {
+        // Only the inputs tell a run that is over from one that the system left hanging. An empty one shows nothing.
+        if steps == 0 || alphabet.names_inputs() && !behavior.may_be_silent[state as usize] {
             return violation(state, steps, last_line, None);
         }
         Self { steps, violation: None }

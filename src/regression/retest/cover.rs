@@ -57,13 +57,19 @@ impl<'a> Cover<'a> {
         Self { behavior, wanted, remaining, paths: Vec::new(), actions: 0, limit }
     }
 
-    /// Adds a path that starts with `actions` and ends as soon as it can. Where there is no end, it
-    /// goes on for as long as it finds wanted moves.
-    pub fn add(&mut self, mut actions: Vec<Action>) -> Result<()> {
+    /// Adds a path that starts with `actions`.
+    pub fn add(&mut self, actions: Vec<Action>) -> Result<()> {
         let (behavior, mut state) = (self.behavior, 0);
         for number in behavior.walk(&actions) {
             (self.wanted[number], state) = (false, behavior.at(number).target);
         }
+        self.complete(actions, state)
+    }
+
+    /// Ends a path that has come to `state` as soon as it can. Where there is no end, it goes on for
+    /// as long as it finds wanted moves.
+    fn complete(&mut self, mut actions: Vec<Action>, mut state: State) -> Result<()> {
+        let behavior = self.behavior;
         while self.remaining[state as usize] > 0 {
             let rank = |&number: &usize| (self.remaining[behavior.at(number).target as usize], !self.wanted[number]);
             let best = behavior.moves.leaving(state).min_by_key(rank);
@@ -85,13 +91,19 @@ impl<'a> Cover<'a> {
             routes.0[step.target as usize].get_or_insert((source, step.action));
         }
         // The paths to far moves cover near ones on their way.
+        let mut is_passed = vec![false; moves.states()];
         for state in (0..moves.states() as State).rev() {
             for number in moves.leaving(state) {
-                if self.wanted[number] {
-                    let mut actions = routes.to(state);
-                    actions.push(self.behavior.at(number).action);
-                    self.add(actions)?;
+                if std::mem::take(&mut self.wanted[number]) {
+                    let (mut actions, step) = (routes.to(state), self.behavior.at(number));
+                    actions.push(step.action);
+                    self.complete(actions, step.target)?;
+                    is_passed[state as usize] = true;
                 }
+            }
+            if let Some((source, action)) = routes.0[state as usize].filter(|_| is_passed[state as usize]) {
+                is_passed[source as usize] = true;
+                self.behavior.find(source, action).into_iter().for_each(|number| self.wanted[number] = false);
             }
         }
         self.paths.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));

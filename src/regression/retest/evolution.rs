@@ -71,14 +71,11 @@ impl<'a> Evolution<'a> {
     /// Compares the systems, judges the cases of the old one, and derives cases for what those miss in the new one.
     pub fn select(self, mut suite: Suite, limit: Limit, control: &Control) -> Result<Selection<'a>> {
         let mut findings: Vec<_> = suite.cases.par_iter().map(|case| self.judge(&case.scenario.messages)).collect();
-        let (mut tested, mut kept) =
-            (vec![false; self.old.size().transitions], vec![false; self.new.size().transitions]);
-        for (Case { scenario, .. }, finding) in izip!(&suite.cases, &findings) {
-            self.old.walk(&scenario.messages).for_each(|number| tested[number] = true);
-            if finding.status != Status::Obsolete {
-                self.new.walk(&scenario.messages).for_each(|number| kept[number] = true);
-            }
-        }
+        let paths = || suite.cases.par_iter().map(|case| &case.scenario.messages[..]);
+        let tested = self.old.taken_by(paths());
+        let kept = self
+            .new
+            .taken_by(paths().zip(&findings).filter(|(_, it)| it.status != Status::Obsolete).map(|(path, _)| path));
 
         let comparison = self.compare(&tested, limit, control)?;
         let wanted = izip!(&comparison.origins, kept).map(|(&origin, kept)| origin != Origin::Untested && !kept);

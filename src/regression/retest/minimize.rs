@@ -20,7 +20,7 @@ pub(super) fn minimize(behavior: &Behavior) -> Behavior {
     // What does not arrive in any other block arrives in the first.
     let mut block = 1;
     let mut bundle = 0;
-    while bundle < bundles.classes.len() {
+    while bundle < bundles.classes.len() && blocks.classes.len() < moves.states() {
         blocks.split_off(bundles.members(bundle).iter().map(|&step| sources[step as usize]));
         bundle += 1;
         while block < blocks.classes.len() {

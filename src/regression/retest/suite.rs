@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use toml::Spanned;
@@ -70,6 +71,9 @@ impl Suite {
         if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
             bail!(at line_at(text, version.span().start), "this Sampline reads version {VERSION}, not {version}");
         }
+        if text.trim().is_empty() {
+            bail!(at 1, "the file is empty; expected `[[case]]` tables or a `[mapping]`");
+        }
         let mut suite = Self { mapping: file.mapping, ..Self::default() };
         let (matcher, tests) = (patterns(&suite.mapping.keys().collect_vec())?, suite.mapping.values().collect_vec());
         let tests_of = |name| matcher.matches(name).into_iter().flat_map(|place| tests[place].clone()).collect_vec();
@@ -108,7 +112,8 @@ impl Suite {
 
     /// How many transitions of `behavior` the cases take.
     pub fn transitions_covered(&self, behavior: &Behavior) -> usize {
-        self.cases.iter().flat_map(|case| behavior.walk(&case.scenario.messages)).unique().count()
+        let taken = behavior.taken_by(self.cases.par_iter().map(|case| &case.scenario.messages[..]));
+        taken.into_iter().filter(|&is_taken| is_taken).count()
     }
 
     /// The code-level tests of a case: its own, and those that its actions map to.

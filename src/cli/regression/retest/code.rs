@@ -46,7 +46,9 @@ impl Code {
             emit(None, |out| Ok(selected.iter().try_for_each(|(test, reason)| writeln!(out, "{test}\t{reason}"))?))?;
         }
         say!("selected {} of {}", selected.len(), counted(choices.len(), "test"));
-        if selected.iter().any(|(_, reason)| matches!(reason, Reason::Uncovered { .. })) {
+        if change.is_empty() {
+            say!("note: the diff is empty, or changes only ignored files");
+        } else if selected.iter().any(|(_, reason)| matches!(reason, Reason::Uncovered { .. })) {
             say!("note: pass --ignore for a file that affects no test, or --root if the coverage has it elsewhere");
         }
         Ok(Verdict::Passed)

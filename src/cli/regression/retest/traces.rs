@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Observed;
 use crate::cli::Verdict;
-use crate::cli::output::{counted, print, print_json, say};
+use crate::cli::output::{counted, print, print_json};
 
 /// Check recorded runs against the architecture
 #[derive(clap::Args)]
@@ -36,9 +36,6 @@ impl Traces {
             .flatten_ok()
             .try_collect()?;
         let conforms = verdicts.iter().all(|(_, verdict)| verdict.violation.is_none());
-        for (file, _) in verdicts.iter().filter(|(_, verdict)| verdict.steps == 0 && verdict.violation.is_none()) {
-            say!("warning: {} has no observed action, so nothing was checked", file.display());
-        }
         if self.json {
             let entry = |(file, Conformance { steps, violation }): &(PathBuf, Conformance)| json!({ "file": file.to_string_lossy(), "conforms": violation.is_none(), "steps": steps, "violation": violation });
             print_json(&json!({ "conforms": conforms, "traces": verdicts.iter().map(entry).collect_vec() }))?;

@@ -9,7 +9,6 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -19,6 +18,7 @@ use crate::Control;
 use crate::error::{Locate, Result};
 use crate::files::read_text;
 use crate::regression::Status;
+use crate::regression::search::globs;
 use diff::FileChange;
 use lcov::{Record, TestCoverage};
 use reach::Scope;
@@ -91,11 +91,15 @@ impl CodeChange {
     }
 
     /// Leaves out the files that match a glob, which the caller knows to affect no test.
-    pub fn ignoring(mut self, globs: &[String]) -> Result<Self> {
-        let globs: Vec<_> = globs.iter().map(|glob| Glob::new(glob)).try_collect()?;
-        let ignored = GlobSet::new(globs)?;
+    pub fn ignoring(mut self, patterns: &[String]) -> Result<Self> {
+        let ignored = globs(patterns)?;
         self.0.retain(|file| !ignored.is_match(&file.path));
         Ok(self)
+    }
+
+    /// Whether no file changes.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Judges every test in some LCOV files or folders, in the order of their names.
@@ -117,7 +121,7 @@ impl CodeChange {
             }
         }
         let choice = |(test, reason): (String, Option<Reason>)| {
-            let reason = reason.filter(|_| !self.0.is_empty());
+            let reason = reason.filter(|_| !self.is_empty());
             Choice { test, status: if reason.is_some() { Status::Retest } else { Status::Reusable }, reason }
         };
         Ok(tests.into_keys().zip(reasons).map(choice).collect())
