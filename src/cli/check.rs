@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use itertools::Itertools;
-use sampline::coverage::{Judge, Violation, Witness};
+use sampline::coverage::{Group, Judge, Violation, Witness, read_products};
 use sampline::model::{Constraint, Lit, Model};
 use sampline::sample::{Format, Sample};
 use sampline::{Control, Result};
 use serde::Serialize;
 
 use super::Verdict;
-use super::options::{Goal, GoalArguments};
+use super::options::{Goal, GoalArguments, in_groups};
 use super::output::{counted, print, print_json};
 
 /// So many faults of each kind are shown.
@@ -52,6 +52,8 @@ struct Findings {
     valid: bool,
     complete: bool,
     t: usize,
+    /// Their interactions are part of the counts.
+    groups: Vec<Group>,
     configurations: usize,
     /// Counted from 1.
     invalid_configurations: Vec<usize>,
@@ -80,7 +82,7 @@ impl Check {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let Goal { model, criterion, kept, limit, min_coverage, .. } = self.goal.load()?;
         let judge = Judge::new(model)?;
-        let sample = Sample::read_as(&self.sample, self.format, Some(judge.model()))?;
+        let sample = read_products(&self.sample, self.format, judge.model())?;
         let coverage = judge.measure(&sample, &criterion, EXAMPLES, control)?;
         let describe =
             |literals: &Vec<_>| literals.iter().rev().map(|&literal| judge.model().describe(literal)).collect();
@@ -110,6 +112,7 @@ impl Check {
             valid: coverage.is_valid(),
             complete: coverage.is_complete(),
             t: criterion.strength,
+            groups: criterion.groups,
             configurations: sample.size(),
             invalid_configurations: coverage.invalid_rows.iter().map(|row| row + 1).collect(),
             violations: coverage.invalid_rows.iter().take(EXAMPLES).filter_map(breach).collect(),
@@ -164,7 +167,8 @@ impl Findings {
         lines.extend(self.violations.iter().map(Breach::text));
         let (covered, valid) =
             (HumanCount(self.covered_interactions), counted(self.valid_interactions, "valid interaction"));
-        lines.push(format!("{covered} of {valid} covered at t = {} ({}%)", self.t, self.percent));
+        let groups = in_groups(&self.groups);
+        lines.push(format!("{covered} of {valid} covered at t = {}{groups} ({}%)", self.t, self.percent));
         lines.extend(
             self.uncovered_examples.iter().map(|literals| format!("  not covered: {}", literals.iter().join(" & "))),
         );

@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use sampline::coverage::{Criterion, Group};
+use itertools::Itertools;
+use sampline::coverage::{Criterion, Group, enforcing, read_partial_products};
 use sampline::files::{parse_toml, read_text};
 use sampline::model::{FeatureScope, Lit, Model};
-use sampline::sample::PartialSample;
 use sampline::samplers::kept_rows;
 use sampline::stability::Renames;
 use sampline::{Error, Locate, Result};
@@ -19,6 +19,22 @@ pub struct GoalArguments {
     /// The feature model
     model: PathBuf,
 
+    #[command(flatten)]
+    rules: RuleArguments,
+
+    /// Rows, possibly partial, that the sample begins with and never changes
+    #[arg(long, value_name = "FILE")]
+    keep: Option<PathBuf>,
+
+    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; with a limit, 0]
+    #[arg(long, value_name = "SHARE")]
+    min_coverage: Option<f64>,
+}
+
+/// What is to be covered, and under which constraints.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct RuleArguments {
     /// A TOML file with t, pins and limits; flags override its values and add to its lists
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
@@ -26,6 +42,14 @@ pub struct GoalArguments {
     /// The strength: how many features make an interaction [default: 2]
     #[arg(short = 't', value_name = "T")]
     strength: Option<usize>,
+
+    /// Features to cover at a strength of their own, such as 'locks:3=Keypad,Camera,Alarm'
+    #[arg(long, value_name = "NAME:T=FEATURES", value_parser = group)]
+    group: Vec<Group>,
+
+    /// Which of the model's constraints hold: all, none, a line or lines such as 12-20, or a constraint's text [default: all]
+    #[arg(long, value_name = "CONSTRAINTS")]
+    enforce: Vec<String>,
 
     /// Which features count [default: concrete]
     #[arg(long, value_enum)]
@@ -42,14 +66,24 @@ pub struct GoalArguments {
     /// Only configurations that satisfy this formula, such as '!(tokio & async-std)'
     #[arg(long, value_name = "FORMULA")]
     constraint: Vec<String>,
+}
 
-    /// Rows, possibly partial, that the sample begins with and never changes
-    #[arg(long, value_name = "FILE")]
-    keep: Option<PathBuf>,
+/// Reads `NAME:T=FEATURES`. The features are a row of CSV, so a name with a comma stands in quotes.
+fn group(text: &str) -> Result<Group, &'static str> {
+    let parse = || {
+        let (head, features) = text.split_once('=')?;
+        let (name, strength) = head.rsplit_once(':')?;
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(features.trim().as_bytes());
+        let row = reader.records().exactly_one().ok()?.ok()?;
+        let features = row.iter().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+        Some(Group { name: name.trim().to_owned(), features, strength: strength.trim().parse().ok()? })
+    };
+    parse().ok_or("expected a name, a strength and features, such as 'locks:3=Keypad,Camera,Alarm'")
+}
 
-    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; with a limit, 0]
-    #[arg(long, value_name = "SHARE")]
-    min_coverage: Option<f64>,
+/// Words to follow "at t = 2".
+pub fn in_groups(groups: &[Group]) -> String {
+    groups.iter().map(|group| format!(" and in {} at t = {}", group.name, group.strength)).join("")
 }
 
 /// The settings file.
@@ -58,6 +92,7 @@ pub struct GoalArguments {
 struct SettingsFile {
     t: Option<usize>,
     group: Vec<Group>,
+    enforce: Vec<String>,
     features: Option<FeatureScope>,
     require: Vec<String>,
     forbid: Vec<String>,
@@ -79,20 +114,51 @@ pub struct Goal {
     pub min_coverage: Option<f64>,
 }
 
-impl GoalArguments {
-    pub fn load(&self) -> Result<Goal> {
+/// The flags together with their settings file.
+pub struct Rules<'a> {
+    flags: &'a RuleArguments,
+    file: SettingsFile,
+    path: &'a Path,
+}
+
+impl RuleArguments {
+    pub fn load(&self) -> Result<Rules<'_>> {
         let path = self.settings.as_deref().unwrap_or(Path::new(""));
-        let file: SettingsFile = match self.settings {
+        let file = match self.settings {
             Some(_) => parse_toml(&read_text(path)?).in_file(path)?,
             None => SettingsFile::default(),
         };
-        let mut model = Model::read(&self.model, self.features.or(file.features).unwrap_or_default())?;
+        Ok(Rules { flags: self, file, path })
+    }
+}
+
+impl Rules<'_> {
+    pub fn scope(&self) -> FeatureScope {
+        self.flags.features.or(self.file.features).unwrap_or_default()
+    }
+
+    pub fn renames(&self) -> &Renames {
+        &self.file.rename
+    }
+
+    pub fn criterion(&self, default_strength: usize) -> Criterion {
+        let strength = self.flags.strength.or(self.file.t).unwrap_or(default_strength);
+        Criterion { strength, groups: [&self.file.group[..], &self.flags.group].concat() }
+    }
+
+    /// A model under the chosen constraints of its own, and the pins.
+    pub fn narrow(&self, mut model: Model) -> Result<Model> {
+        let Self { flags, file, path } = self;
+        let enforced = [&file.enforce[..], &flags.enforce].concat();
+        if !enforced.is_empty() {
+            model = enforcing(&model, &enforced)?;
+        }
         let in_file = |key: &str| format!("{} ({key})", path.display());
         for (origin, names, selected) in [
             (in_file("require"), &file.require, true),
             (in_file("forbid"), &file.forbid, false),
-            ("--require".to_owned(), &self.require, true),
-            ("--forbid".to_owned(), &self.forbid, false),
+            ("--require".to_owned(), &flags.require, true),
+            ("--forbid".to_owned(), &flags.forbid, false),
         ] {
             for name in names {
                 let pin = Lit::new(model.variable(name).in_file(&origin)?, selected);
@@ -103,16 +169,25 @@ impl GoalArguments {
             }
         }
         for (origin, formulas) in
-            [(in_file("constraints"), &file.constraints), ("--constraint".to_owned(), &self.constraint)]
+            [(in_file("constraints"), &file.constraints), ("--constraint".to_owned(), &flags.constraint)]
         {
             if !formulas.is_empty() {
                 model = model.constrained(&formulas.join("\n"), &origin)?;
             }
         }
+        Ok(model)
+    }
+}
 
+impl GoalArguments {
+    pub fn load(&self) -> Result<Goal> {
+        let rules = self.rules.load()?;
+        let model = rules.narrow(Model::read(&self.model, rules.scope())?)?;
+        let criterion = rules.criterion(2);
+        let Rules { file, path, .. } = rules;
         let beside_settings = |keep| path.parent().unwrap_or(path).join(keep);
         let kept = match self.keep.clone().or(file.keep.map(beside_settings)) {
-            Some(keep) => kept_rows(&PartialSample::read_as(&keep, None, Some(&model))?, &model).in_file(keep)?,
+            Some(keep) => kept_rows(&read_partial_products(&keep, None, &model)?, &model).in_file(keep)?,
             None => Vec::new(),
         };
         let min_coverage = self.min_coverage.or(file.min_coverage);
@@ -121,7 +196,6 @@ impl GoalArguments {
                 "the minimum coverage is a share from 0 to 1, such as 0.95, not {share}"
             )));
         }
-        let criterion = Criterion { strength: self.strength.or(file.t).unwrap_or(2), groups: file.group };
         Ok(Goal { model, criterion, kept, renames: file.rename, limit: file.limit, min_coverage })
     }
 }

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::scan::Survey;
-use super::{Coverage, Criterion, Demand, Group, Judge};
+use super::{Coverage, Criterion, Demand, Judge};
 use crate::bits::{self, BitMatrix, Bits, Incidence};
 use crate::control::Control;
-use crate::error::{Locate, Result};
+use crate::error::{Locate, Result, excerpt};
 use crate::model::{Lit, Model, row_to_literals};
 use crate::sample::{Sample, positions};
 use crate::solver::LANES;
@@ -159,6 +159,10 @@ impl Firsts {
 }
 
 impl Cumulative {
+    /// What to tell readers of a [table](Self::table) with estimates.
+    pub const ESTIMATE_NOTE: &str =
+        "~ marks an estimate from valid interactions drawn at random, with its 95% confidence interval.";
+
     /// Follows each strength up to the criterion's, and each of its groups.
     pub fn new(criterion: Criterion) -> Self {
         Self { criterion, is_exact: false, seed: 0, tested: Vec::new(), steps: Vec::new() }
@@ -181,9 +185,53 @@ impl Cumulative {
         &self.steps
     }
 
-    /// The products so far that their own version allowed, to read or to rename their features.
-    pub fn tested_mut(&mut self) -> &mut [Sample] {
-        &mut self.tested
+    /// The products so far that their own version allowed, as one sample for each version.
+    pub fn tested(&self) -> &[Sample] {
+        &self.tested
+    }
+
+    /// Gives the products so far the names that their features have in the next version.
+    pub fn rename(&mut self, renamed: impl Fn(&Sample) -> Result<Sample>) -> Result<()> {
+        self.tested = self.tested.iter().map(renamed).try_collect()?;
+        Ok(())
+    }
+
+    /// Whether any coverage is an estimate.
+    pub fn is_estimated(&self) -> bool {
+        self.steps.iter().flat_map(|step| &step.levels).any(|level| matches!(level.basis, Basis::Estimated { .. }))
+    }
+
+    /// Whether the steps span several versions.
+    pub fn has_versions(&self) -> bool {
+        self.tested.len() > 1
+    }
+
+    /// The title of each strength and group, with its level at each step whose version has it.
+    pub fn series(&self) -> Vec<(String, Vec<Option<&Level>>)> {
+        let kinds = self.steps.iter().flat_map(|step| &step.levels).unique_by(|level| (level.t, &level.group));
+        let levels = |kind: &Level| {
+            let is_alike = |level: &&Level| level.t == kind.t && level.group == kind.group;
+            self.steps.iter().map(|step| step.levels.iter().find(is_alike)).collect()
+        };
+        kinds.map(|kind| (kind.title(), levels(kind))).collect()
+    }
+
+    /// A header and a row of text for each step. The last columns are the [series](Self::series).
+    pub fn table(&self) -> (Vec<String>, Vec<Vec<String>>) {
+        let (series, hidden) = (self.series(), usize::from(!self.has_versions()));
+        let row = |(at, step): (usize, &Step)| {
+            let product = match &step.product {
+                Some(Product { sample, row, valid: true }) => format!("{sample}, row {row}"),
+                Some(Product { sample, row, valid: false }) => format!("{sample}, row {row} (invalid)"),
+                None => "(carried over)".to_owned(),
+            };
+            let labels = [excerpt(&step.version), step.products.to_string(), excerpt(&product)];
+            let levels = series.iter().map(|(_, levels)| levels[at].map_or_else(String::new, Level::to_string));
+            labels.into_iter().skip(hidden).chain(levels).collect()
+        };
+        let labels = ["version", "tested", "product"].map(str::to_owned).into_iter().skip(hidden);
+        let header = labels.chain(series.iter().map(|(title, _)| excerpt(title))).collect();
+        (header, self.steps.iter().enumerate().map(row).collect())
     }
 
     /// Moves on to a version, and adds the products of its named samples in order.
@@ -244,12 +292,7 @@ impl Cumulative {
     /// What is measured in a version. A group has those of its features that the version has.
     fn measures(&self, judge: &Judge) -> Result<Vec<(usize, Option<String>, Demand)>> {
         let model = judge.model();
-        let present = |group: &Group| {
-            let features = group.features.iter().filter(|name| judge.can_group(name)).cloned().collect_vec();
-            (!features.is_empty()).then(|| Group { features, ..group.clone() })
-        };
-        let criterion =
-            Criterion { groups: self.criterion.groups.iter().filter_map(present).collect(), ..self.criterion };
+        let criterion = judge.applicable(&self.criterion);
         let demands = criterion.demands_of_any_size(model)?;
         let plain = (1..=criterion.strength).map(|t| (t, None, Demand::new(0..model.features().len(), t)));
         let groups = criterion.groups.into_iter().zip(demands.into_iter().skip(1));

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use csv::StringRecord;
 use itertools::Itertools;
@@ -108,8 +109,9 @@ impl Relation {
             bail!(at header_line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
         }
 
-        let quoted = |name: &String| format!("\"{}\"", defused(name).replace('"', "\"\""));
-        let (mut table, mut last_line) = (variants().map(quoted).join(","), 1);
+        let (names, mut header): (Arc<[String]>, _) = (variants().cloned().collect(), Vec::new());
+        Sample::new(names.clone(), BitMatrix::new(0, names.len())).write(&mut header)?;
+        let (mut table, mut last_line) = (String::from_utf8_lossy(&header).trim_end().to_owned(), 1);
         for (line, record) in records {
             let mut cells = columns.iter().map(|column| column.and_then(|column| record.get(column)).unwrap_or(""));
             if cells.clone().all(str::is_empty) {

@@ -5,6 +5,7 @@
 mod criterion;
 mod cumulative;
 mod diagnosis;
+mod enforcement;
 mod estimate;
 mod factor_table;
 mod relation;
@@ -22,6 +23,7 @@ pub(crate) use criterion::Demand;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
 pub use cumulative::{Basis, Cumulative, Level, Product, Step};
 pub use diagnosis::{Violation, conflicting_constraints};
+pub use enforcement::enforcing;
 pub use factor_table::{read_partial_products, read_products};
 pub use relation::{Factor, NONE, Relation};
 use scan::{Scan, Survey, Tally};
@@ -144,6 +146,16 @@ impl Judge {
     /// Whether a group may list a name: that of a feature, a variation point or a factor.
     pub fn can_group(&self, name: &str) -> bool {
         self.model.find(name).is_some() || self.relation.features_named(name).is_some()
+    }
+
+    /// A criterion for a whole history, with only those members of its groups that this model has.
+    pub fn applicable(&self, criterion: &Criterion) -> Criterion {
+        let mut criterion = criterion.clone();
+        criterion.groups.retain_mut(|group| {
+            group.features.retain(|name| self.can_group(name));
+            !group.features.is_empty()
+        });
+        criterion
     }
 
     /// A plain count of what valid `rows` cover.

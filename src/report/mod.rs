@@ -3,6 +3,7 @@
 mod cells;
 mod chart;
 mod comparisons;
+mod cumulative;
 mod export;
 mod figures;
 mod frame;
@@ -16,6 +17,7 @@ mod tables;
 use polars::prelude::DataFrame;
 
 pub use cells::{subject_name, treatment_names};
+pub use cumulative::{CUMULATIVE_FILES, write_cumulative};
 pub use export::{Selection, export};
 pub use published::check_published;
 

@@ -41,7 +41,7 @@ struct Provenance<'a> {
     experiment: &'a Plan,
 }
 
-enum Content<'a> {
+pub(super) enum Content<'a> {
     Text(String),
     Csv(&'a DataFrame),
     Parquet(&'a DataFrame),
@@ -119,7 +119,7 @@ impl Report<'_> {
 }
 
 impl Content<'_> {
-    fn write(&self, out: &mut (impl Write + Send)) -> Result<()> {
+    pub fn write(&self, out: &mut (impl Write + Send)) -> Result<()> {
         match self {
             Self::Text(text) => out.write_all(text.as_bytes())?,
             Self::Csv(frame) => CsvWriter::new(&mut *out).finish(&mut defused(frame)?)?,

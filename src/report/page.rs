@@ -56,6 +56,43 @@ pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
             room = room.and_then(|room| room.checked_sub(figures.iter().map(|figure| figure.svg.len() + 500).sum()));
             room.is_some()
         });
+    let body = html! {
+        h1 { (plan.name) }
+        p.caption { "Jobs: " (HumanCount(jobs as u64)) " · Repetitions: " (plan.repetitions) " · Sampline " (env!("CARGO_PKG_VERSION")) }
+        nav {
+            @for name in leading.iter().map(|table| table.name).chain(["figures"]).chain(trailing.iter().map(|table| table.name)).chain(["method", "provenance"]) {
+                a href={ "#" (name) } { (name) }
+            }
+        }
+        @if failed > 0 {
+            p.warning { a href="#failures" { (failed) " of " (jobs) " jobs" } " have no sound sample. All figures rest on the others." }
+        }
+        (tables(&leading))
+        #figures {
+            @for figures in shown { (section(&plan.subjects[figures[0].subject], figures)) }
+            @if !omitted.is_empty() { p.warning { "The figures of " (omitted.len()) " more histories are in the folder figures/." } }
+        }
+        (tables(&trailing))
+        @if failed > 0 { h2 #failures { "Failures" } (failures(report.results).html()) }
+        h2 #method { "Method" }
+        dl { @for (term, text) in METHOD { dt { (term) } dd { (text) } } }
+        h2 #provenance { "Provenance" }
+        @for dataset in &plan.datasets {
+            p {
+                "Data: " (dataset.credit) ". From " (dataset.git) " at " (dataset.commit) "."
+                @if let Some(licence) = &dataset.licence { " Licence: " (licence) "." }
+            }
+        }
+        p { "provenance.json has the hashes of all inputs, and samples.csv every seed. These runs did the jobs:" }
+        (machines(runs).html())
+        h3 { "Experiment file" }
+        pre { (plan.text.chars().take(TEXT_SHOWN).collect::<String>()) }
+    };
+    document(&plan.name, &body)
+}
+
+/// A whole page around a body.
+pub(super) fn document(title: &str, body: &Markup) -> String {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -63,41 +100,10 @@ pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (plan.name) " · Sampline" }
+                title { (title) " · Sampline" }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
-            body {
-                h1 { (plan.name) }
-                p.caption { "Jobs: " (HumanCount(jobs as u64)) " · Repetitions: " (plan.repetitions) " · Sampline " (env!("CARGO_PKG_VERSION")) }
-                nav {
-                    @for name in leading.iter().map(|table| table.name).chain(["figures"]).chain(trailing.iter().map(|table| table.name)).chain(["method", "provenance"]) {
-                        a href={ "#" (name) } { (name) }
-                    }
-                }
-                @if failed > 0 {
-                    p.warning { a href="#failures" { (failed) " of " (jobs) " jobs" } " have no sound sample. All figures rest on the others." }
-                }
-                (tables(&leading))
-                #figures {
-                    @for figures in shown { (section(&plan.subjects[figures[0].subject], figures)) }
-                    @if !omitted.is_empty() { p.warning { "The figures of " (omitted.len()) " more histories are in the folder figures/." } }
-                }
-                (tables(&trailing))
-                @if failed > 0 { h2 #failures { "Failures" } (failures(report.results).html()) }
-                h2 #method { "Method" }
-                dl { @for (term, text) in METHOD { dt { (term) } dd { (text) } } }
-                h2 #provenance { "Provenance" }
-                @for dataset in &plan.datasets {
-                    p {
-                        "Data: " (dataset.credit) ". From " (dataset.git) " at " (dataset.commit) "."
-                        @if let Some(licence) = &dataset.licence { " Licence: " (licence) "." }
-                    }
-                }
-                p { "provenance.json has the hashes of all inputs, and samples.csv every seed. These runs did the jobs:" }
-                (machines(runs).html())
-                h3 { "Experiment file" }
-                pre { (plan.text.chars().take(TEXT_SHOWN).collect::<String>()) }
-            }
+            body { (body) }
         }
     }
     .into_string()

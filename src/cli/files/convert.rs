@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
+use sampline::coverage::{Relation, read_products};
 use sampline::model::{FeatureScope, Model};
 use sampline::sample::{Format, Sample};
 use sampline::{Error, Locate, Result};
@@ -43,6 +44,7 @@ pub struct Convert {
 enum Target {
     Dimacs,
     ModelXml,
+    Factors,
     Sample(Format),
 }
 
@@ -50,7 +52,7 @@ impl ValueEnum for Target {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<Target>> = LazyLock::new(|| {
             let samples = Format::value_variants().iter().copied().map(Target::Sample);
-            [Target::Dimacs, Target::ModelXml].into_iter().chain(samples).collect()
+            [Target::Dimacs, Target::ModelXml].into_iter().chain(samples).chain([Target::Factors]).collect()
         });
         &ALL
     }
@@ -59,6 +61,9 @@ impl ValueEnum for Target {
         match self {
             Self::Dimacs => Some(PossibleValue::new("dimacs").help("A model as DIMACS")),
             Self::ModelXml => Some(PossibleValue::new("model-xml").help("A model's clauses as FeatureIDE XML")),
+            Self::Factors => {
+                Some(PossibleValue::new("factors").help("A sample of a variability model, with a column per factor"))
+            }
             Self::Sample(format) => format.to_possible_value(),
         }
     }
@@ -70,6 +75,7 @@ impl Convert {
         let out = self.out.as_deref();
         match self.target()? {
             Target::Sample(format) => self.convert_sample(format)?,
+            Target::Factors => self.show_factors()?,
             target => {
                 let model = Model::read(&self.input, self.features)?;
                 emit(
@@ -88,7 +94,11 @@ impl Convert {
 
     fn convert_sample(&self, format: Format) -> Result<()> {
         let model = self.model.as_ref().map(|path| Model::read(path, self.features)).transpose()?;
-        let sample = Sample::read_as(&self.input, self.from, model.as_ref()).map_err(|error| match self.is_model() {
+        let sample = match &model {
+            Some(model) => read_products(&self.input, self.from, model),
+            None => Sample::read_as(&self.input, self.from, None),
+        };
+        let sample = sample.map_err(|error| match self.is_model() {
             true => {
                 Error::new("this is a model, not a sample; `--to dimacs` converts it, `sampline sample` samples it")
             }
@@ -100,6 +110,15 @@ impl Convert {
             // A format's refusal is no fault of standard output.
             None => emit(None, |out| sample.write_to(out, format, model.as_ref()).in_file(&self.input))?,
         }
+        say!("{}", counted(sample.size(), "configuration"));
+        Ok(())
+    }
+
+    fn show_factors(&self) -> Result<()> {
+        let path = self.model.as_ref().ok_or_else(|| Error::new("factors are a model's; name it with `--model`"))?;
+        let model = Model::read(path, self.features)?;
+        let sample = read_products(&self.input, self.from, &model)?;
+        emit(self.out.as_deref(), |out| Relation::of(&model).write(&sample, out).in_file(&self.input))?;
         say!("{}", counted(sample.size(), "configuration"));
         Ok(())
     }

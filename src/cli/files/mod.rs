@@ -2,6 +2,7 @@
 
 mod compare;
 mod convert;
+mod cumulative;
 mod inspect;
 
 use sampline::{Control, Result};
@@ -13,6 +14,7 @@ pub enum Command {
     Compare(compare::Compare),
     Inspect(inspect::Inspect),
     Convert(convert::Convert),
+    Cumulative(Box<cumulative::CumulativeCommand>),
 }
 
 impl Command {
@@ -21,6 +23,7 @@ impl Command {
             Self::Compare(command) => command.execute(control),
             Self::Inspect(command) => command.execute(control),
             Self::Convert(command) => command.execute(),
+            Self::Cumulative(command) => command.execute(control),
         }
     }
 }

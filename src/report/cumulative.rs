@@ -1,0 +1,110 @@
+//! Cumulative coverage as a table, a curve and a page.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use maud::{PreEscaped, html};
+
+use super::chart::{self, GREY, MAX_POINTS, Trace};
+use super::frame::Frame;
+use super::output::Content;
+use super::sheet::Sheet;
+use super::{Table, page};
+use crate::coverage::{Basis, Cumulative, Level, Step};
+use crate::error::{Locate, Result, bail};
+use crate::files::write_atomically;
+
+/// The files that [`write_cumulative`] writes: the table, the curve and the page.
+pub const CUMULATIVE_FILES: [&str; 3] = ["cumulative.csv", "cumulative.svg", "cumulative.html"];
+
+/// Writes the coverage after each product of the product line `name` into a folder.
+pub fn write_cumulative(cumulative: &Cumulative, name: &str, folder: &Path) -> Result<()> {
+    let Some(last) = cumulative.steps().last() else { bail!("there is no tested product to report on") };
+    let (table, svg) = (table(cumulative.steps())?, curve(cumulative)?);
+    let (header, rows) = cumulative.table();
+    let sheet = Sheet::of_text(CUMULATIVE_FILES[0], &header.iter().map(String::as_str).collect_vec(), rows.into_iter());
+    let body = html! {
+        h1 { "Cumulative coverage of " (name) }
+        p { "After product " (last.products) ": " (last.levels.iter().map(|it| format!("{it} at {}", it.title())).join(", ")) "." }
+        @if cumulative.is_estimated() { p.warning { (Cumulative::ESTIMATE_NOTE) } }
+        figure {
+            div role="img" aria-label="Coverage after each product" { (PreEscaped(&svg)) }
+            figcaption {
+                "The share of a version's valid interactions that the products so far had, above the pairs that each \
+                 product added. A curve moves between products where a version adds or rules out interactions."
+                @if cumulative.steps().len() > MAX_POINTS {
+                    " Each point is the mean, and each bar the sum, of " (cumulative.steps().len().div_ceil(MAX_POINTS)) " steps."
+                }
+            }
+        }
+        h2 { "After each product" }
+        (sheet.html())
+    };
+    let contents = [Content::Csv(&table.frame), Content::Text(svg), Content::Text(page::document(name, &body))];
+    std::fs::create_dir_all(folder).in_file(folder)?;
+    for (file, content) in CUMULATIVE_FILES.iter().zip(contents) {
+        write_atomically(&folder.join(file), |mut out| content.write(&mut out))?;
+    }
+    Ok(())
+}
+
+/// The valid, covered and new interactions, if they were counted.
+fn counts(level: &Level) -> Option<[u64; 3]> {
+    match level.basis {
+        Basis::Exact { valid_interactions, covered_interactions, new_interactions } => {
+            Some([valid_interactions, covered_interactions, new_interactions])
+        }
+        Basis::Estimated { .. } => None,
+    }
+}
+
+fn interval(level: &Level) -> Option<[f64; 2]> {
+    if let Basis::Estimated { low, high, .. } = level.basis { Some([low, high]) } else { None }
+}
+
+fn table(steps: &[Step]) -> Result<Table> {
+    Frame::new(steps.iter().flat_map(|step| step.levels.iter().map(move |level| (step, level))))
+        .column("version", |(step, _)| step.version.as_str())
+        .count("products", |(step, _)| step.products)
+        .column("sample", |(step, _)| step.product.as_ref().map(|product| product.sample.as_str()))
+        .count("row", |(step, _)| step.product.as_ref().map(|product| product.row))
+        .column("valid", |(step, _)| step.product.as_ref().map(|product| product.valid))
+        .count("t", |(_, level)| level.t)
+        .column("group", |(_, level)| level.group.as_deref())
+        .column("method", |(_, level)| if counts(level).is_some() { "exact" } else { "estimated" })
+        .column("coverage", |(_, level)| level.coverage)
+        .column("valid_interactions", |(_, level)| counts(level).map(|[valid, ..]| valid))
+        .column("covered_interactions", |(_, level)| counts(level).map(|[_, covered, _]| covered))
+        .column("new_interactions", |(_, level)| counts(level).map(|[.., new]| new))
+        .column("low", |(_, level)| interval(level).map(|[low, _]| low))
+        .column("high", |(_, level)| interval(level).map(|[_, high]| high))
+        .finish("cumulative", None)
+}
+
+fn curve(cumulative: &Cumulative) -> Result<String> {
+    let steps = cumulative.steps();
+    let series = cumulative.series();
+    let percents = |(_, levels): &(String, Vec<Option<&Level>>)| {
+        levels.iter().map(|level| level.map(|level| 100.0 * level.coverage)).collect_vec()
+    };
+    let values = series.iter().map(percents).collect_vec();
+    let traces = series.iter().zip(&values).enumerate().map(|(at, ((title, levels), values))| {
+        let is_estimated = levels.iter().flatten().any(|level| interval(level).is_some());
+        let name = if is_estimated { format!("{title}, estimated") } else { title.clone() };
+        Trace { name, colour: chart::colour(at), values: &values[..] }
+    });
+    let new_pairs = |step: &Step| {
+        let pairs = step.levels.iter().find(|level| level.t == 2 && level.group.is_none())?;
+        counts(pairs).map(|[valid, _, new]| 100.0 * new as f64 / valid as f64)
+    };
+    let panel = steps.iter().map(new_pairs).collect::<Option<Vec<f64>>>();
+    let panel = panel.map(|values| Trace { name: "new pairs, %".to_owned(), colour: GREY, values });
+    let has_versions = cumulative.has_versions();
+    let name = |step: &Step| match has_versions {
+        true => format!("{} in {}", step.products, step.version),
+        false => format!("product {}", step.products),
+    };
+    let names = steps.iter().map(name).collect_vec();
+    let names = names.iter().map(String::as_str).collect_vec();
+    chart::timeline(&names, "coverage, %", &traces.collect_vec(), panel.as_slice())
+}
