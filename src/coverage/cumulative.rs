@@ -16,7 +16,7 @@ use crate::solver::LANES;
 const ALWAYS_EXACT: usize = 3;
 
 /// Above it, they are exact up to so many sets of literals.
-const CHEAP_TO_COUNT: f64 = 2e8;
+const CHEAP_TO_COUNT: f64 = 2e7;
 
 /// The products that were tested so far, and the coverage after each.
 ///
