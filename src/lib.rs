@@ -42,6 +42,8 @@ pub mod samplers;
 
 pub mod regression;
 
+pub mod generation;
+
 pub mod experiment;
 
 #[cfg(feature = "report")]

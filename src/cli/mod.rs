@@ -5,6 +5,7 @@ mod check;
 #[cfg(feature = "report")]
 mod experiments;
 mod files;
+mod generate;
 mod options;
 mod output;
 mod progress;
@@ -45,6 +46,7 @@ enum Command {
     Files(files::Command),
     #[command(flatten)]
     Regression(regression::Command),
+    Generate(generate::Generate),
 }
 
 /// How a command ended whose input was sound.
@@ -96,6 +98,7 @@ impl Cli {
             Command::Check(command) => command.execute(control),
             Command::Files(command) => command.execute(control),
             Command::Regression(command) => command.execute(control),
+            Command::Generate(command) => command.execute(control),
         }
     }
 }
