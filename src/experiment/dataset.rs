@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -13,6 +13,7 @@ use super::store::Key;
 use crate::control::Control;
 use crate::error::{Error, Locate, Result, bail, did_you_mean};
 use crate::files::parse_toml;
+use crate::model::history::git_in;
 
 /// The environment variable that names a folder of data sets, so that nothing is fetched.
 const DATA_VARIABLE: &str = "SAMPLINE_DATA";
@@ -45,7 +46,7 @@ pub(super) struct Locator<'a> {
     pub folder: &'a Path,
     known: Vec<Dataset>,
     used: RefCell<Vec<Dataset>>,
-    control: &'a Control,
+    pub control: &'a Control,
 }
 
 impl<'a> Locator<'a> {
@@ -130,11 +131,9 @@ impl Dataset {
     fn fetch(&self, into: &Path, control: &Control) -> Result<()> {
         let git = |arguments: &[&str]| {
             let mut log = tempfile::tempfile()?;
-            let mut command = Command::new("git");
-            // Inside a git hook, these would point git at the user's own repository.
-            command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-            command.env("GIT_TERMINAL_PROMPT", "0").args(["-c", "core.autocrlf=false"]).args(arguments);
-            let started = command.current_dir(into).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.try_clone()?);
+            let mut command = git_in(into);
+            command.args(["-c", "core.autocrlf=false"]).args(arguments);
+            let started = command.stdout(Stdio::null()).stderr(log.try_clone()?);
             let mut child = started.spawn().map_err(|error| Error::new(format_args!("git does not start: {error}")))?;
             let start = std::time::Instant::now();
             while child.try_wait()?.is_none() {

@@ -17,6 +17,18 @@ const FILES: &[(&str, &str)] = embedded![
     "data/body-comfort/v2.xml",
     "data/body-comfort/v3.xml",
     "data/body-comfort/v4.xml",
+    "data/polars/0.44.2.dimacs",
+    "data/polars/0.45.1.dimacs",
+    "data/polars/0.46.0.dimacs",
+    "data/polars/0.47.1.dimacs",
+    "data/polars/0.48.1.dimacs",
+    "data/polars/0.49.1.dimacs",
+    "data/polars/0.50.0.dimacs",
+    "data/polars/0.51.0.dimacs",
+    "data/polars/0.52.0.dimacs",
+    "data/polars/0.53.0.dimacs",
+    "data/polars/0.54.4.dimacs",
+    "data/polars/0.55.2.dimacs",
 ];
 
 /// Writes the built-in example into a folder, and returns the path of its experiment file.

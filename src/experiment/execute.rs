@@ -82,7 +82,8 @@ impl<'a> Executor<'a> {
         let shared = self.shared(model_key);
         let parse = || self.experiment.inputs[track.subject_number].model(track.version(step)).map(Arc::new);
         let model = shared.model.get_or_init(parse).clone()?;
-        let earlier = earlier.map(|id| self.folder.sample(id)).transpose()?;
+        let earlier =
+            earlier.map(|id| version.renames.apply(&self.folder.sample(id)?, model.features())).transpose()?;
 
         let record = JobRecord { status: Status::Ok, limits, run: Some(self.run), ..JobRecord::default() };
         let mut attempt = Attempt { executor: self, track, step, workers, model, model_key, record };

@@ -13,10 +13,11 @@ use toml::Spanned;
 
 use super::dataset::Dataset;
 use super::plan::SettingValues;
-use super::sweep::{SamplerEntry, Sweep};
+use super::sweep::{Lists, SamplerEntry, Sweep};
 use crate::coverage::Group;
 use crate::model::FeatureScope;
-use crate::model::history::Selection;
+use crate::model::history::{EditKind, Period, Revisions, Selection};
+use crate::stability::Renames;
 
 /// When a repetition's seed changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +68,10 @@ pub(super) struct ExperimentFile {
     #[serde(default)]
     #[schemars(with = "Vec<HistoryEntry>")]
     pub history: Vec<Spanned<HistoryEntry>>,
+    /// Histories that are made up from a seed
+    #[serde(default)]
+    #[schemars(with = "Vec<GeneratedEntry>")]
+    pub generated: Vec<Spanned<GeneratedEntry>>,
     /// Models that have nothing to do with each other
     #[serde(default)]
     #[schemars(with = "Vec<ModelEntry>")]
@@ -96,7 +101,13 @@ pub(super) struct HistoryEntry {
     pub dataset: Option<String>,
     /// A folder or archive, relative to this file or to the data set
     pub path: Option<PathBuf>,
-    /// The model's file name, where each version is a folder or archive of several files
+    /// Instead of `path`: a git repository or a folder in one, relative to this file
+    pub git: Option<PathBuf>,
+    /// git: the commits, such as "v1.0..main" [default: HEAD]
+    revisions: Option<String>,
+    /// git: what makes a version [default: commit]
+    per: Option<Period>,
+    /// The model's file name, where each version is a folder or archive of several files; in git, its path
     file: Option<String>,
     /// Patterns, of which a version must match one
     #[serde(default)]
@@ -113,9 +124,16 @@ pub(super) struct HistoryEntry {
     /// Versions that may share almost no features with their neighbours
     #[serde(default)]
     pub accept: Vec<String>,
+    /// The new names of features, by their old ones
+    #[serde(default)]
+    pub rename: Renames,
 }
 
 impl HistoryEntry {
+    pub fn revisions(&self) -> Revisions {
+        Revisions { range: self.revisions.clone(), per: self.per }
+    }
+
     pub fn selection(&self) -> Selection {
         Selection {
             file: self.file.clone(),
@@ -125,6 +143,38 @@ impl HistoryEntry {
             to: self.to.clone(),
             every: self.every,
         }
+    }
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GeneratedEntry {
+    /// What tables call it; part of its seeds [default: generated]
+    pub name: Option<String>,
+    /// The source of the first version and of the edits [default: 0]
+    model_seed: Option<Sweep<u64>>,
+    /// How many features the first version has [default: 100]
+    initial_features: Option<Sweep<usize>>,
+    /// How many versions there are [default: 10]
+    versions: Option<Sweep<usize>>,
+    /// What edits do to the set of valid configurations [default: arbitrary]
+    edit: Option<Sweep<EditKind>>,
+    /// The edits per version, as a share of the initial features [default: 0.05]
+    rate: Option<Sweep<f64>>,
+    /// The share of the initial features that are mandatory [default: 0.2]
+    mandatory: Option<Sweep<f64>>,
+}
+
+impl GeneratedEntry {
+    pub fn lists(&self) -> Lists {
+        let mut lists = Lists::default();
+        lists.sweep("model_seed", &self.model_seed);
+        lists.sweep("initial_features", &self.initial_features);
+        lists.sweep("versions", &self.versions);
+        lists.sweep("edit", &self.edit);
+        lists.sweep("rate", &self.rate);
+        lists.sweep("mandatory", &self.mandatory);
+        lists
     }
 }
 

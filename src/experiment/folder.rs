@@ -18,7 +18,7 @@ use crate::error::{Error, Locate, Result, bail};
 use crate::files::write_atomically;
 use crate::memory::{self, Budget};
 use crate::sample::Sample;
-use crate::stability::{MAX_TABLE_BYTES, compare};
+use crate::stability::{MAX_TABLE_BYTES, Renames, compare};
 
 const STORE: &str = "store";
 const PLAN: &str = "store/plan.json";
@@ -188,29 +188,37 @@ impl ResultFolder {
             let pairs = (0..track.steps()).filter(|&step| track.is_in(step, shard));
             pairs.filter_map(move |step| {
                 let pair = neighbours(track, records, step).filter(|&pair| !self.store.contains(pair_key(pair)))?;
-                Some((track.subject_number, step, pair))
+                Some((pair_key(pair), (track.subject_number, step, track.number)))
             })
         });
-        let missing = missing.unique_by(|&(.., pair)| pair).collect_vec();
+        let missing = missing.unique_by(|&(key, _)| key).map(|(_, item)| item).collect_vec();
         let (budget, quiet) = (Budget::new(memory::capacity() / 2), control.silenced());
         let progress = ("comparing", missing.len());
-        drain(missing, progress, control, |(): &mut (), (.., (old, new))| {
+        drain(missing, progress, control, |(): &mut (), (_, step, number)| {
+            let Some(pair @ (old, new, renames)) = neighbours(&tracks[number], &records[number], step) else {
+                return Ok(None);
+            };
             let _memory = budget.reserve((old.size * new.size * size_of::<u32>()).min(MAX_TABLE_BYTES) as u64);
-            let comparison = compare(&self.sample(old)?, &self.sample(new)?, &quiet)?;
+            let new = self.sample(new)?;
+            let comparison = compare(&renames.apply(&self.sample(old)?, new.features())?, &new, &quiet)?;
             let (similarity, upper_bound) = (comparison.similarity(), comparison.upper_bound());
             let record = PairRecord { similarity, upper_bound, ceiling: comparison.ceiling() };
-            self.store.put(pair_key((old, new)), &record).map(|()| None)
+            self.store.put(pair_key(pair), &record).map(|()| None)
         })?;
         self.store.sync()
     }
 }
 
+/// An old and a new sample, and the renames between them.
+type Neighbours<'a> = (SampleId, SampleId, &'a Renames);
+
 /// The samples of a step and of the one before, if both are sound. A gap is never bridged.
-fn neighbours(track: &Track, records: &[JobRecord], step: usize) -> Option<(SampleId, SampleId)> {
-    records[track.previous(step)?].sound_sample().zip(records[step].sound_sample())
+fn neighbours<'a>(track: &Track<'a>, records: &[JobRecord], step: usize) -> Option<Neighbours<'a>> {
+    let renames = &track.subject.versions[track.version(step)].renames;
+    Some((records[track.previous(step)?].sound_sample()?, records[step].sound_sample()?, renames))
 }
 
-fn pair_key(pair: (SampleId, SampleId)) -> Key {
+fn pair_key(pair: Neighbours) -> Key {
     Key::of(&("similarity", pair))
 }
 

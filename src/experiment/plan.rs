@@ -16,6 +16,7 @@ use super::store::Key;
 use crate::coverage::Criterion;
 use crate::error::{Error, Result, bail};
 use crate::seed;
+use crate::stability::Renames;
 
 /// Settings by name.
 pub type SettingValues = BTreeMap<String, Value>;
@@ -69,6 +70,9 @@ pub struct VersionRecord {
     pub clauses: usize,
     /// How it differs from the version before, if both can be read.
     pub change: Option<Change>,
+    /// The renames that take effect from the version before to this one.
+    #[serde(default)]
+    pub renames: Renames,
 }
 
 /// The difference between two versions, by the names of features.
@@ -244,6 +248,7 @@ impl Track<'_> {
         let version = &self.subject.versions[self.version(step)];
         let recorded_as = (self.treatment.sampler == RECORDED).then_some(&version.name);
         let model = version.model.as_ref().ok()?;
+        let earlier = earlier.map(|sample| (sample, &version.renames));
         Some(Key::of(&("sampling", self.treatment.fingerprint, model, self.job(step), earlier, recorded_as)))
     }
 

@@ -2,27 +2,29 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::json;
 use toml::Spanned;
 
 use super::dataset::Locator;
-use super::file::{ExperimentFile, HistoryEntry, Limits, ModelEntry};
+use super::file::{ExperimentFile, GeneratedEntry, HistoryEntry, Limits, ModelEntry};
 use super::host::Host;
 use super::plan::{Plan, SettingValues, Subject, Treatment};
 use super::survey::{Input, survey};
+use super::sweep::parse;
 use super::treatments::{Source, treatments};
 use crate::control::Control;
 use crate::error::{Error, Locate, Result, bail};
 use crate::files::{line_at, parse_toml, read_text};
 use crate::memory;
-use crate::model::FeatureScope;
-use crate::model::history::{History, Selection};
+use crate::model::history::{Generator, History, Selection};
 
 /// Each job has a row in memory when the tables are made; so many take about 10 GiB.
 const MAX_JOBS: f64 = 1e7;
+
+/// Each generated history keeps a file open, and systems commonly allow 1,024.
+const MAX_GENERATED: usize = 500;
 
 /// An experiment that is ready to [run](Self::run).
 pub struct Experiment {
@@ -67,7 +69,7 @@ impl Reader<'_> {
 
     fn experiment(self, name: &str, control: &Control) -> Result<Experiment> {
         let file = self.file;
-        if file.history.is_empty() && file.model.is_empty() {
+        if file.history.is_empty() && file.generated.is_empty() && file.model.is_empty() {
             bail!("there is nothing to sample; add a [[history]] or a [[model]]");
         } else if file.sampler.is_empty() {
             bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
@@ -118,34 +120,69 @@ impl Reader<'_> {
     /// Each history and set of models, once for each choice of the features that count.
     fn inputs(&self) -> Result<Vec<Input>> {
         let scopes = self.file.features.iter().flat_map(|sweep| sweep.0.iter().copied()).unique().collect_vec();
-        let histories = self.file.history.iter().map(|entry| (self.line(entry), self.history(entry.get_ref())));
-        let models = self.file.model.iter().map(|entry| (self.line(entry), self.models(entry.get_ref())));
+        let one = |input: Result<Input>| input.map(|input| vec![input]);
+        let histories = self.file.history.iter().map(|entry| (self.line(entry), one(self.history(entry.get_ref()))));
+        let generated = self.file.generated.iter().map(|entry| (self.line(entry), self.generated(entry.get_ref())));
+        let models = self.file.model.iter().map(|entry| (self.line(entry), one(self.models(entry.get_ref()))));
         let mut inputs: Vec<Input> = Vec::new();
-        for (line, input) in histories.chain(models) {
-            let input = input.at_line(line)?;
-            if inputs.iter().any(|other| other.name == input.name) {
-                bail!(at line, "`{}` is named twice; give each history and model a `name` of its own", input.name);
+        for (line, namesakes) in itertools::chain!(histories, generated, models) {
+            let namesakes = namesakes.at_line(line)?;
+            if let Some(Input { name, .. }) = inputs.iter().find(|other| other.name == namesakes[0].name) {
+                bail!(at line, "`{name}` is named twice; give each history and model a `name` of its own");
             }
-            match scopes[..] {
-                [] => inputs.push(input),
-                [scope] => inputs.push(Input { scope, ..input }),
-                _ => inputs.extend(scopes.iter().map(|&scope| Input {
-                    scope,
-                    settings: [("features".to_owned(), json!(scope))].into(),
-                    ..input.clone()
-                })),
+            for input in namesakes {
+                match scopes[..] {
+                    [] => inputs.push(input),
+                    [scope] => inputs.push(Input { scope, ..input }),
+                    _ => inputs.extend(scopes.iter().map(|&scope| {
+                        let mut input = Input { scope, ..input.clone() };
+                        input.settings.insert("features".to_owned(), json!(scope));
+                        input
+                    })),
+                }
             }
         }
         Ok(inputs)
     }
 
     fn history(&self, entry: &HistoryEntry) -> Result<Input> {
-        let input = self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &entry.selection())?;
+        let (selection, revisions) = (entry.selection(), entry.revisions());
+        let input = match &entry.git {
+            Some(_) if entry.path.is_some() || entry.dataset.is_some() => {
+                bail!("a history from `git` has no `path` or `dataset`; name the model with `file`")
+            }
+            Some(git) => {
+                let history =
+                    History::from_git(&self.locator.folder.join(git), &revisions, &selection, self.locator.control)?;
+                // The repository is often `.`, and the name of its folder differs from clone to clone.
+                let name = entry.name.clone().or(selection.file.map(|file| stem(file.as_ref())));
+                Input::new(name.unwrap_or_default(), history)
+            }
+            None if revisions.is_given() => bail!("`revisions` and `per` need a repository; name it with `git`"),
+            None => self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &selection)?,
+        };
         if let [only] = input.history.versions() {
             bail!("the history has only the version `{}`; add another, or list it as a [[model]]", only.name);
         }
         let accepted = entry.accept.iter().map(|name| input.history.position(name)).try_collect()?;
-        Ok(Input { is_history: true, accepted, ..input })
+        Ok(Input { is_history: true, accepted, renames: entry.rename.clone(), ..input })
+    }
+
+    /// A history for each combination of the table's lists.
+    fn generated(&self, entry: &GeneratedEntry) -> Result<Vec<Input>> {
+        let lists = entry.lists();
+        let combinations = lists.combinations()?.into_iter().map(|combination| combination.values);
+        let combinations = combinations.unique().collect_vec();
+        if combinations.len() > MAX_GENERATED {
+            bail!("the lists make {} histories, but the limit is {MAX_GENERATED}; shorten them", combinations.len());
+        }
+        let generate = |mut settings: SettingValues| {
+            let history = parse::<Generator>(&settings)?.history(self.locator.control)?;
+            settings.retain(|key, _| lists.is_swept(key));
+            let name = entry.name.as_deref().unwrap_or("generated").to_owned();
+            Ok(Input { is_history: true, settings, ..Input::new(name, history) })
+        };
+        combinations.into_iter().map(generate).collect()
     }
 
     fn models(&self, entry: &ModelEntry) -> Result<Input> {
@@ -159,14 +196,8 @@ impl Reader<'_> {
         path: Option<&Path>,
         selection: &Selection,
     ) -> Result<Input> {
-        Ok(Input {
-            history: Arc::new(History::open(&self.locator.locate(dataset, path)?, selection)?),
-            name: name.clone().or(path.map(stem)).or(dataset.map(str::to_owned)).unwrap_or_default(),
-            settings: SettingValues::new(),
-            scope: FeatureScope::default(),
-            is_history: false,
-            accepted: Vec::new(),
-        })
+        let name = name.clone().or(path.map(stem)).or(dataset.map(str::to_owned)).unwrap_or_default();
+        Ok(Input::new(name, History::open(&self.locator.locate(dataset, path)?, selection)?))
     }
 }
 

@@ -10,15 +10,17 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::packed::PackedModel;
 use super::plan::{Change, SettingValues, Subject, VersionRecord};
 use super::store::Key;
+use crate::bits::BitMatrix;
 use crate::control::Control;
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, did_you_mean};
 use crate::model::history::History;
 use crate::model::{FeatureScope, Lit, Model};
-use crate::sample::positions;
+use crate::sample::Sample;
 use crate::solver::{self, Solver};
+use crate::stability::{FeatureChanges, Renames};
 
-/// Real steps in public histories keep 38% of the features or more; placeholders keep none.
-const LEAST_SHARED: f64 = 0.1;
+/// So many likely renames are shown for one break.
+const RENAMES_SUGGESTED: usize = 3;
 
 /// So many distinct versions are read at a time.
 const BATCH: usize = 64;
@@ -33,9 +35,41 @@ pub(super) struct Input {
     pub is_history: bool,
     /// The positions of the versions that may be unlike their neighbours.
     pub accepted: Vec<usize>,
+    pub renames: Renames,
 }
 
 impl Input {
+    pub fn new(name: String, history: History) -> Self {
+        Self {
+            name,
+            settings: SettingValues::new(),
+            history: Arc::new(history),
+            scope: FeatureScope::default(),
+            is_history: false,
+            accepted: Vec::new(),
+            renames: Renames::default(),
+        }
+    }
+
+    /// A name, and then those that the renames lead to from it.
+    fn names_from<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let renames = &self.renames.0;
+        std::iter::successors(Some(name), |&name| renames.get(name).map(String::as_str)).take(renames.len() + 1)
+    }
+
+    /// Fails if a rename took effect in no version, which means a misspelt name.
+    fn ensure_renames_apply(&self, records: &[VersionRecord], come_and_go: &[String]) -> Result<()> {
+        let applied = records.iter().flat_map(|record| &record.renames.0);
+        let used: FxHashSet<&str> =
+            applied.flat_map(|(old, new)| self.names_from(old).take_while(move |name| name != new)).collect();
+        let Some((old, new)) = self.renames.0.iter().find(|(old, _)| !used.contains(old.as_str())) else {
+            return Ok(());
+        };
+        let unknown = [old, new].into_iter().find(|name| !come_and_go.contains(name));
+        let hint = unknown.map(|name| did_you_mean(name, come_and_go.iter().map(String::as_str))).unwrap_or_default();
+        bail!("in the history `{}`, no version drops `{old}` and brings `{new}`{hint}; correct `rename`", self.name)
+    }
+
     pub fn model(&self, version: usize) -> Result<Model> {
         self.history.model(&self.history.versions()[version], self.scope)
     }
@@ -51,8 +85,9 @@ struct Outline {
 }
 
 impl Outline {
-    fn new(model: &Model) -> Self {
-        let hash = |variable| xxh3_64(model.name(variable).unwrap_or_default().as_bytes());
+    fn new(model: &Model, input: &Input) -> Self {
+        let last_name = |variable| input.names_from(model.name(variable)?).last();
+        let hash = |variable| xxh3_64(last_name(variable).unwrap_or_default().as_bytes());
         let names = (0..model.cnf().variables()).map(hash).collect_vec();
         let literal = |literal: &Lit| names[literal.variable()].rotate_left(literal.is_selected().into());
         Self {
@@ -67,11 +102,16 @@ impl Outline {
         }
     }
 
-    fn change_from(&self, before: &Self) -> Change {
-        let shared = positions(&before.features, &self.features).iter().flatten().count();
+    /// The features under the names that they have in a later version.
+    fn carried_to(&self, later: &Self, renames: &Renames) -> Result<Arc<[String]>> {
+        let header = Sample::new(self.features.clone(), BitMatrix::from_rows(self.features.len(), [[0; 0]; 0]));
+        Ok(renames.apply(&header, &later.features)?.features().clone())
+    }
+
+    fn change_from(&self, before: &Self, features: &FeatureChanges) -> Change {
         Change {
-            features_added: self.features.len() - shared,
-            features_removed: before.features.len() - shared,
+            features_added: features.added.len(),
+            features_removed: features.removed.len(),
             clauses_changed: self.clauses.symmetric_difference(&before.clauses).count(),
         }
     }
@@ -90,7 +130,7 @@ pub(super) fn survey(
         if may_solve && Solver::new(model.cnf()).solve(&[]).is_none() {
             return Err(solver::unsatisfiable(&model));
         }
-        Ok(Outline::new(&model))
+        Ok(Outline::new(&model, input))
     };
     let versions = input.history.versions();
     let mut at = 0;
@@ -99,7 +139,7 @@ pub(super) fn survey(
         at - equal.len()..at
     });
 
-    let (mut records, mut breaks) = (Vec::new(), Vec::new());
+    let (mut records, mut breaks, mut come_and_go) = (Vec::new(), Vec::new(), Vec::new());
     // The last version that could be read.
     let mut previous: Option<(usize, Outline)> = None;
     for batch in stretches.collect_vec().chunks(BATCH) {
@@ -114,28 +154,36 @@ pub(super) fn survey(
                 features: sound.map_or(0, |outline| outline.features.len()),
                 clauses: sound.map_or(0, |outline| outline.clause_count),
                 change: (sound.is_some() && input.is_history).then(Change::default),
+                renames: Renames::default(),
             }));
             records[equal.start].change = None;
             let Ok(outline) = outline else { continue };
             outline.features.iter().for_each(|name| _ = unseen.remove(name.as_str()));
             if let Some((from, before)) = previous.take().filter(|_| input.is_history) {
-                let change = outline.change_from(&before);
+                let carried = before.carried_to(&outline, &input.renames)?;
+                let renamed = before.features.iter().zip(carried.iter()).filter(|(old, new)| old != new);
+                records[equal.start].renames.0.extend(renamed.map(|(old, new)| (old.clone(), new.clone())));
+                let features = FeatureChanges::between(&carried, &outline.features);
+                come_and_go.extend(features.added.iter().chain(&features.removed).map(ToString::to_string));
+                let change = outline.change_from(&before, &features);
                 records[equal.start].change = (from + 1 == equal.start).then_some(change);
-                let shared = outline.features.len() - change.features_added;
-                let all = outline.features.len() + change.features_removed;
                 let is_accepted = input.accepted.iter().any(|accepted| [from, equal.start].contains(accepted));
-                if (shared as f64) < LEAST_SHARED * all as f64 && !is_accepted {
+                if features.is_a_break() && !is_accepted {
+                    let (shared, all) = (features.shared, outline.features.len() + features.removed.len());
                     let (from, to) = (&versions[from].source, &versions[equal.start].source);
                     breaks.push(format!("  {from} and {to} share {shared} of {all} features"));
+                    let likely = features.likely_renames().into_iter().take(RENAMES_SUGGESTED);
+                    breaks.extend(likely.map(|(old, new)| format!("    renamed? {old:?} = {new:?}")));
                 }
             }
             previous = Some((equal.end - 1, outline));
         }
     }
+    input.ensure_renames_apply(&records, &come_and_go)?;
     if !breaks.is_empty() {
         bail!(
             "in the history `{}`, neighbouring versions share under a tenth of their features:\n{}\n\
-             list a placeholder or stray under `exclude`, or a real break under `accept`",
+             list a placeholder or stray under `exclude`, new names under `rename`, or a real break under `accept`",
             input.name,
             breaks.join("\n")
         );

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{DeserializeOwned, Error as _};
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::plan::SettingValues;
@@ -64,6 +64,11 @@ impl Lists {
     pub fn set(&mut self, key: &str, values: Vec<Value>, line: Option<usize>) {
         let values = if LISTS.contains(&key) { vec![Value::Array(values)] } else { values };
         self.0.insert(key.to_owned(), (values, line));
+    }
+
+    /// Sets a key to the values of a sweep, if there is one.
+    pub fn sweep<T: Serialize>(&mut self, key: &str, sweep: &Option<Sweep<T>>) {
+        sweep.iter().for_each(|sweep| self.set(key, sweep.0.iter().map(|value| json!(value)).collect(), None));
     }
 
     pub fn is_swept(&self, key: &str) -> bool {

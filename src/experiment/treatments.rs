@@ -6,8 +6,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
-use serde_json::json;
 
 use super::file::{CommonKeys, Limits, RecordedKeys};
 use super::outside::{CommandKeys, FileKeys, Outside};
@@ -40,19 +38,13 @@ impl Source {
 }
 
 pub(super) fn treatments(reader: &Reader, inputs: &[Input]) -> Result<Vec<(Treatment, Source)>> {
-    fn inherit<T: Serialize>(lists: &mut Lists, key: &str, values: Option<&Vec<T>>) {
-        values.into_iter().for_each(|values| lists.set(key, values.iter().map(|value| json!(value)).collect(), None));
-    }
-    fn values<T>(sweep: &Option<Sweep<T>>) -> Option<&Vec<T>> {
-        sweep.as_ref().map(|sweep| &sweep.0)
-    }
     let file = reader.file;
     let mut inherited = Lists::default();
-    inherit(&mut inherited, "seed", values(&file.seed));
-    inherit(&mut inherited, "t", values(&file.t));
-    inherit(&mut inherited, "shuffle", values(&file.shuffle));
-    inherit(&mut inherited, "reseed", values(&file.reseed));
-    inherit(&mut inherited, "paired", file.paired.as_ref());
+    inherited.sweep("seed", &file.seed);
+    inherited.sweep("t", &file.t);
+    inherited.sweep("shuffle", &file.shuffle);
+    inherited.sweep("reseed", &file.reseed);
+    inherited.sweep("paired", &file.paired.clone().map(Sweep));
     for group in &file.group {
         if !(1..=MAX_STRENGTH).contains(&group.get_ref().strength) {
             bail!(at reader.line(group), "a group's t must be from 1 to {MAX_STRENGTH}");

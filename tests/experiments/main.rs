@@ -1,6 +1,7 @@
 //! Experiments, from their files to their reports.
 
 mod files;
+mod histories;
 mod library;
 #[cfg(unix)]
 mod outside;

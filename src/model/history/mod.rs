@@ -1,6 +1,8 @@
-//! The versions of a model, found in folders and archives.
+//! The versions of a model, found in folders, archives or git, or generated.
 
 mod change;
+mod generator;
+mod git;
 mod spool;
 mod tree;
 
@@ -13,6 +15,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub use change::{Change, Snapshot};
+pub use generator::{EditKind, Generator};
+pub(crate) use git::git_in;
+pub use git::{Period, Revisions};
 pub use spool::Digest;
 pub(crate) use spool::Spool;
 pub use tree::is_tree;
@@ -27,7 +32,7 @@ use crate::files::into_text;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Selection {
-    /// The model's file name, where each version is a folder or archive of several files.
+    /// The model's file name, where each version is a folder or archive of several files; in git, its path.
     #[arg(long, value_name = "NAME")]
     pub file: Option<String>,
     /// If not empty, a version must match one of these patterns, or lie in a folder that does.
@@ -50,7 +55,7 @@ pub struct Selection {
 /// One version of a history.
 #[derive(Clone, Debug)]
 pub struct Version {
-    /// The name of its file or folder, without extensions.
+    /// The name of its file or folder without extensions, or its tag or date in git.
     pub name: String,
     /// Where it was found, as messages name it.
     pub source: String,
@@ -77,13 +82,8 @@ struct Bundle {
 impl History {
     /// Finds the versions under a folder or archive, at any depth, in natural order of names.
     pub fn open(path: &Path, selection: &Selection) -> Result<Self> {
-        let (include, exclude) = (patterns(&selection.include)?, patterns(&selection.exclude)?);
-        let wanted = |names: &[String]| {
-            selection.version_name(names).is_some_and(|version| {
-                let matches = |set: &GlobSet| set.is_match(version) || names.iter().any(|name| set.is_match(name));
-                (include.is_empty() || matches(&include)) && !matches(&exclude) && selection.spans(version)
-            })
-        };
+        let admits = selection.filter()?;
+        let wanted = |names: &[String]| selection.version_name(names).is_some_and(|version| admits(version, names));
         let mut history = Self::empty()?;
         let may_import = selection.file.as_deref().is_some_and(is_uvl);
         let is_importable = |names: &[String]| may_import && names.last().is_some_and(|name| is_uvl(name));
@@ -102,8 +102,7 @@ impl History {
         })?;
         folders.iter().enumerate().for_each(|(version, folder)| history.bundle(version, folder, &importable));
         history.sort()?;
-        let every = selection.every.map_or(1, NonZeroUsize::get);
-        history.versions = history.versions.into_iter().step_by(every).collect();
+        history.thin(selection);
         if history.versions.is_empty() {
             let sought = selection.file.clone().unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
             let cause = format!("no version found (looked for {sought}); check `path`, `file` and the filters");
@@ -174,6 +173,10 @@ impl History {
         Ok(())
     }
 
+    fn thin(&mut self, selection: &Selection) {
+        self.versions = self.versions.drain(..).step_by(selection.every.map_or(1, NonZeroUsize::get)).collect();
+    }
+
     /// Orders the versions, and merges the copies that a folder and its archive hold.
     fn sort(&mut self) -> Result<()> {
         self.versions.sort_by(|a, b| {
@@ -194,6 +197,15 @@ impl History {
 }
 
 impl Selection {
+    /// Tells whether a version, which lies below the given names, passes the patterns and bounds.
+    fn filter(&self) -> Result<impl Fn(&str, &[String]) -> bool> {
+        let (include, exclude) = (patterns(&self.include)?, patterns(&self.exclude)?);
+        Ok(move |version: &str, names: &[String]| {
+            let matches = |set: &GlobSet| set.is_match(version) || names.iter().any(|name| set.is_match(name));
+            (include.is_empty() || matches(&include)) && !matches(&exclude) && self.spans(version)
+        })
+    }
+
     /// The version that a file would be, if it is a model at all.
     fn version_name<'a>(&self, names: &'a [String]) -> Option<&'a str> {
         match &self.file {

@@ -1,0 +1,318 @@
+//! Seeded histories: a random feature tree, and random edits of one kind.
+
+use std::io::Write;
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+use serde::{Deserialize, Serialize};
+
+use super::History;
+use crate::control::Control;
+use crate::error::{Result, bail};
+use crate::seed::{self, Random};
+
+const MAX_FEATURES: usize = 20_000;
+const MAX_VERSIONS: usize = 200;
+
+/// The first version has one cross-tree constraint for so many features.
+const FEATURES_PER_CONSTRAINT: usize = 10;
+
+/// An edit that fits nowhere in so many tries is left out.
+const TRIES: usize = 1_000;
+
+/// What an edit does to the set of valid configurations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EditKind {
+    /// It stays the same
+    Refactoring,
+    /// It loses none
+    #[serde(alias = "generalization")]
+    Generalisation,
+    /// It gains none
+    #[serde(alias = "specialization")]
+    Specialisation,
+    /// A generalisation and a specialisation at once
+    Arbitrary,
+}
+
+/// What decides a generated history. Its first version does not depend on `edit` and `rate`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Generator {
+    /// The source of all random choices.
+    pub model_seed: u64,
+    /// How many features the first version has.
+    pub initial_features: usize,
+    /// How many versions there are.
+    pub versions: usize,
+    /// The kind of all edits.
+    pub edit: EditKind,
+    /// The edits from one version to the next, as a share of `initial_features`, rounded up.
+    pub rate: f64,
+    /// The share of the first version's features that are mandatory below their parent.
+    pub mandatory: f64,
+}
+
+impl Default for Generator {
+    fn default() -> Self {
+        Self {
+            model_seed: 0,
+            initial_features: 100,
+            versions: 10,
+            edit: EditKind::Arbitrary,
+            rate: 0.05,
+            mandatory: 0.2,
+        }
+    }
+}
+
+impl Generator {
+    /// The history, as UVL models named `v1`, `v2` and so on. All of them are satisfiable.
+    pub fn history(&self, control: &Control) -> Result<History> {
+        for (key, count, most) in
+            [("initial_features", self.initial_features, MAX_FEATURES), ("versions", self.versions, MAX_VERSIONS)]
+        {
+            if !(2..=most).contains(&count) {
+                bail!("`{key}` must be from 2 to {most}, not {count}");
+            }
+        }
+        for (key, share) in [("rate", self.rate), ("mandatory", self.mandatory)] {
+            if !(0.0..=1.0).contains(&share) {
+                bail!("`{key}` is a share from 0 to 1, such as 0.05, not {share}");
+            }
+        }
+        let mut tree = Tree::grow(self.initial_features, self.mandatory, seed::random(self.model_seed));
+        // Without the margin, 0.07 × 100 would round up to 8.
+        let edits = (self.rate * self.initial_features as f64 - 1e-9).ceil() as usize;
+        let mut history = History::empty()?;
+        for version in 1..=self.versions {
+            control.checkpoint("generating versions", version, self.versions)?;
+            if version > 1 {
+                (0..edits).for_each(|_| tree.edit(self.edit));
+            }
+            history.push(&format!("v{version}"), &format!("v{version}.uvl"), &tree.to_uvl()?)?;
+        }
+        Ok(history)
+    }
+}
+
+/// How many of its members a selected feature takes. Members are the children that are not mandatory.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Group {
+    #[default]
+    Optional,
+    Or,
+    Alternative,
+}
+
+#[derive(Default)]
+struct Feature {
+    parent: usize,
+    children: Vec<usize>,
+    group: Group,
+    is_mandatory: bool,
+    /// The witness is a configuration that no edit may break, so that the model stays satisfiable.
+    in_witness: bool,
+}
+
+/// `feature` requires or excludes `other`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Rule {
+    feature: usize,
+    other: usize,
+    requires: bool,
+}
+
+struct Tree {
+    /// The root, and then every feature that there ever was.
+    features: Vec<Feature>,
+    present: Vec<usize>,
+    rules: Vec<Rule>,
+    random: Random,
+}
+
+/// Edits the tree at a feature, if the edit fits there.
+type Edit = fn(&mut Tree, usize) -> bool;
+
+impl Tree {
+    fn grow(size: usize, mandatory: f64, random: Random) -> Self {
+        let root = Feature { is_mandatory: true, in_witness: true, ..Feature::default() };
+        let mut tree = Self { features: vec![root], present: vec![0], rules: Vec::new(), random };
+        for feature in 1..size {
+            // Only the older half become parents, which gives groups a useful size.
+            let parent = tree.random.random_range(0..feature.div_ceil(2));
+            tree.add_child(parent);
+        }
+        let mut order = (1..size).collect_vec();
+        order.shuffle(&mut tree.random);
+        for &feature in &order[..(mandatory * order.len() as f64).round() as usize] {
+            tree.features[feature].is_mandatory = true;
+        }
+        for parent in 0..size {
+            let members = tree.members(parent).collect_vec();
+            let groups = [Group::Optional, Group::Optional, Group::Or, Group::Alternative];
+            let group = groups[if members.len() > 1 { tree.random.random_range(0..groups.len()) } else { 0 }];
+            tree.features[parent].group = group;
+            for child in tree.features[parent].children.clone() {
+                let is_needed = tree.features[child].is_mandatory || group != Group::Optional && child == members[0];
+                tree.features[child].in_witness = is_needed && tree.features[parent].in_witness;
+            }
+        }
+        (0..size / FEATURES_PER_CONSTRAINT).for_each(|_| tree.apply_one(&[Self::add_rule]));
+        tree
+    }
+
+    fn edit(&mut self, kind: EditKind) {
+        match kind {
+            EditKind::Refactoring => self.apply_one(&[Self::reorder, Self::restate_mandatory, Self::add_implied_rule]),
+            EditKind::Generalisation => {
+                self.apply_one(&[Self::add_child, Self::make_optional, Self::widen_group, Self::remove_rule]);
+            }
+            EditKind::Specialisation => {
+                self.apply_one(&[Self::remove_leaf, Self::make_mandatory, Self::narrow_group, Self::add_rule]);
+            }
+            EditKind::Arbitrary => {
+                self.edit(EditKind::Generalisation);
+                self.edit(EditKind::Specialisation);
+            }
+        }
+    }
+
+    fn apply_one(&mut self, edits: &[Edit]) {
+        for _ in 0..TRIES {
+            let (edit, feature) = (edits[self.random.random_range(0..edits.len())], self.any_feature());
+            if edit(self, feature) {
+                return;
+            }
+        }
+    }
+
+    fn any_feature(&mut self) -> usize {
+        self.present.choose(&mut self.random).copied().unwrap_or_default()
+    }
+
+    fn members(&self, parent: usize) -> impl Iterator<Item = usize> {
+        self.features[parent].children.iter().copied().filter(|&child| !self.features[child].is_mandatory)
+    }
+
+    /// The feature, its parent and so on, without the root.
+    fn lineage(&self, feature: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(feature), |&above| Some(self.features[above].parent)).take_while(|&above| above > 0)
+    }
+
+    /// Whether the feature can change between mandatory and optional without joining or leaving a group.
+    fn is_solitary(&self, feature: usize) -> bool {
+        feature > 0 && self.features[self.features[feature].parent].group == Group::Optional
+    }
+
+    fn insert(&mut self, rule: Rule) -> bool {
+        let is_new = !self.rules.contains(&rule);
+        self.rules.extend(is_new.then_some(rule));
+        is_new
+    }
+
+    fn reorder(&mut self, parent: usize) -> bool {
+        let children = &mut self.features[parent].children;
+        children.shuffle(&mut self.random);
+        children.len() > 1
+    }
+
+    fn restate_mandatory(&mut self, feature: usize) -> bool {
+        let rule = Rule { feature: self.features[feature].parent, other: feature, requires: true };
+        self.make_optional(feature) && self.insert(rule)
+    }
+
+    fn add_implied_rule(&mut self, feature: usize) -> bool {
+        let grandparent = self.lineage(feature).nth(2);
+        grandparent.is_some_and(|other| self.insert(Rule { feature, other, requires: true }))
+    }
+
+    fn add_child(&mut self, parent: usize) -> bool {
+        let child = self.features.len();
+        self.features.push(Feature { parent, ..Feature::default() });
+        self.features[parent].children.push(child);
+        self.present.push(child);
+        true
+    }
+
+    fn make_optional(&mut self, feature: usize) -> bool {
+        self.is_solitary(feature) && std::mem::take(&mut self.features[feature].is_mandatory)
+    }
+
+    fn widen_group(&mut self, parent: usize) -> bool {
+        let group = &mut self.features[parent].group;
+        let wider = if *group == Group::Alternative { Group::Or } else { Group::Optional };
+        std::mem::replace(group, wider) != wider
+    }
+
+    fn remove_rule(&mut self, feature: usize) -> bool {
+        self.rules.iter().position(|rule| rule.feature == feature).map(|at| self.rules.remove(at)).is_some()
+    }
+
+    /// Leaves the configurations that lack the feature.
+    fn remove_leaf(&mut self, leaf: usize) -> bool {
+        let Feature { parent, ref children, is_mandatory, in_witness, .. } = self.features[leaf];
+        let is_last_member = !self.is_solitary(leaf) && self.members(parent).count() == 1;
+        let is_required = || self.rules.iter().any(|rule| rule.requires && rule.other == leaf);
+        if is_mandatory || in_witness || !children.is_empty() || is_last_member || is_required() {
+            return false;
+        }
+        self.features[parent].children.retain(|&child| child != leaf);
+        self.present.retain(|&feature| feature != leaf);
+        self.rules.retain(|rule| rule.feature != leaf && rule.other != leaf);
+        true
+    }
+
+    fn make_mandatory(&mut self, feature: usize) -> bool {
+        let keeps_witness =
+            self.features[feature].in_witness == self.features[self.features[feature].parent].in_witness;
+        self.is_solitary(feature) && keeps_witness && !std::mem::replace(&mut self.features[feature].is_mandatory, true)
+    }
+
+    /// The witness never has two members of a group, so it survives.
+    fn narrow_group(&mut self, parent: usize) -> bool {
+        let group = &mut self.features[parent].group;
+        *group == Group::Or && std::mem::replace(group, Group::Alternative) == Group::Or
+    }
+
+    fn add_rule(&mut self, feature: usize) -> bool {
+        let (other, requires) = (self.any_feature(), self.random.random());
+        let are_related = self.lineage(feature).contains(&other) || self.lineage(other).contains(&feature);
+        let is_free = |feature: usize| !self.features[feature].in_witness;
+        is_free(feature) && is_free(other) && !are_related && self.insert(Rule { feature, other, requires })
+    }
+
+    fn to_uvl(&self) -> Result<Vec<u8>> {
+        let mut text = b"features\n".to_vec();
+        self.write_subtree(0, 1, &mut text)?;
+        if !self.rules.is_empty() {
+            writeln!(text, "constraints")?;
+        }
+        for Rule { feature, other, requires } in &self.rules {
+            writeln!(text, " F{feature} => {}F{other}", if *requires { "" } else { "!" })?;
+        }
+        Ok(text)
+    }
+
+    fn write_subtree(&self, feature: usize, depth: usize, text: &mut Vec<u8>) -> Result<()> {
+        writeln!(text, "{:depth$}F{feature}", "")?;
+        let group = match self.features[feature].group {
+            Group::Optional => "optional",
+            Group::Or => "or",
+            Group::Alternative => "alternative",
+        };
+        for (keyword, is_mandatory) in [("mandatory", true), (group, false)] {
+            let children = self.features[feature].children.iter();
+            for (at, &child) in children.filter(|&&child| self.features[child].is_mandatory == is_mandatory).enumerate()
+            {
+                if at == 0 {
+                    writeln!(text, "{:depth$} {keyword}", "")?;
+                }
+                self.write_subtree(child, depth + 2, text)?;
+            }
+        }
+        Ok(())
+    }
+}
