@@ -84,7 +84,7 @@ fn a_rename_carries_chains_and_comparisons_over() {
     let old = free_model(0..8).replace(" 8 0\n", " 8 1\n-1 2 0\n");
     let new = old.replace("F0", "Network");
     sandbox.write("h/v1.cnf", &old).write("h/v2.cnf", &new).write("h/v3.cnf", &new);
-    let with = |rename: &str| sandbox.write("e.toml", format!("{HISTORY}{rename}\n[[sampler]]\nname = 'stable'\n"));
+    let with = |rename: &str| sandbox.write("e.toml", format!("{HISTORY}{rename}\n[[sampler]]\nname = 'stable'\neffort = 0\n"));
     let similarities = || sandbox.table("out/similarity.csv").iter().map(|row| number(row, "similarity")).collect_vec();
     assert_eq!(ran(with(""), &RUN), 4);
     assert!(similarities()[0] <= 7.0 / 9.0);
