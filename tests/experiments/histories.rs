@@ -52,7 +52,7 @@ fn git_gives_a_version_per_commit_tag_day_or_month() {
             column(&sandbox, "versions", "version").iter().map(|name| &name[..name.len().min(19)]).join(" "),
             names
         );
-        assert_eq!(column(&sandbox, "versions", "features").concat(), features);
+        assert_eq!(column(&sandbox, "versions", "feature_count").concat(), features);
     }
     assert_eq!(sandbox.read("my models/m.cnf"), "work in progress");
     with("").refuse(&RUN, &["e.toml:1", "`file`"]);
@@ -75,7 +75,7 @@ fn imports_come_from_the_same_commit() {
         ["add .", "commit -m change", &format!("tag {tag}")].iter().for_each(|step| _ = git(&sandbox, now, step));
     }
     sandbox.write("e.toml", format!("[[history]]\ngit = '.'\nfile = 'car.uvl'\nper = 'tag'\n{YASA}")).succeed(&RUN);
-    assert_eq!(column(&sandbox, "versions", "features"), ["3", "4"]);
+    assert_eq!(column(&sandbox, "versions", "feature_count"), ["3", "4"]);
 }
 
 #[test]
@@ -84,7 +84,9 @@ fn a_rename_carries_chains_and_comparisons_over() {
     let old = free_model(0..8).replace(" 8 0\n", " 8 1\n-1 2 0\n");
     let new = old.replace("F0", "Network");
     sandbox.write("h/v1.cnf", &old).write("h/v2.cnf", &new).write("h/v3.cnf", &new);
-    let with = |rename: &str| sandbox.write("e.toml", format!("{HISTORY}{rename}\n[[sampler]]\nname = 'stable'\neffort = 0\n"));
+    let with = |rename: &str| {
+        sandbox.write("e.toml", format!("{HISTORY}{rename}\n[[sampler]]\nname = 'stable'\neffort = 0\n"))
+    };
     let similarities = || sandbox.table("out/similarity.csv").iter().map(|row| number(row, "similarity")).collect_vec();
     assert_eq!(ran(with(""), &RUN), 4);
     assert!(similarities()[0] <= 7.0 / 9.0);

@@ -90,7 +90,7 @@ impl Generator {
         for version in 1..=self.versions {
             control.checkpoint("generating versions", version, self.versions)?;
             if version > 1 {
-                (0..edits).for_each(|_| tree.edit(self.edit));
+                tree.edit(self.edit, edits);
             }
             history.push(&format!("v{version}"), &format!("v{version}.uvl"), &tree.to_uvl()?)?;
         }
@@ -164,20 +164,18 @@ impl Tree {
         tree
     }
 
-    fn edit(&mut self, kind: EditKind) {
-        match kind {
-            EditKind::Refactoring => self.apply_one(&[Self::reorder, Self::restate_mandatory, Self::add_implied_rule]),
-            EditKind::Generalisation => {
-                self.apply_one(&[Self::add_child, Self::make_optional, Self::widen_group, Self::remove_rule]);
-            }
-            EditKind::Specialisation => {
-                self.apply_one(&[Self::remove_leaf, Self::make_mandatory, Self::narrow_group, Self::add_rule]);
-            }
+    fn edit(&mut self, kind: EditKind, count: usize) {
+        let edits: &[Edit] = match kind {
+            EditKind::Refactoring => &[Self::reorder, Self::restate_mandatory, Self::add_implied_rule],
+            EditKind::Generalisation => &[Self::add_child, Self::make_optional, Self::widen_group, Self::remove_rule],
+            EditKind::Specialisation => &[Self::remove_leaf, Self::make_mandatory, Self::narrow_group, Self::add_rule],
             EditKind::Arbitrary => {
-                self.edit(EditKind::Generalisation);
-                self.edit(EditKind::Specialisation);
+                // In the other order, the only specialisations of a rigid model would undo the generalisations.
+                self.edit(EditKind::Specialisation, count);
+                return self.edit(EditKind::Generalisation, count);
             }
-        }
+        };
+        (0..count).for_each(|_| self.apply_one(edits));
     }
 
     fn apply_one(&mut self, edits: &[Edit]) {
