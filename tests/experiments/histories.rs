@@ -55,7 +55,7 @@ fn git_gives_a_version_per_commit_tag_day_or_month() {
         assert_eq!(column(&sandbox, "versions", "feature_count").concat(), features);
     }
     assert_eq!(sandbox.read("my models/m.cnf"), "work in progress");
-    with("").refuse(&RUN, &["e.toml:1", "`file`"]);
+    with("").refuse(&RUN, &["my models", "`file`"]);
     with("file = 'n.cnf'").refuse(&RUN, &["no chosen commit has the file my models/n.cnf"]);
     with("file = 'm.cnf'\nrevisions = 'v8..'").refuse(&RUN, &["v8.."]);
     sandbox.write("e.toml", format!("{HISTORY}per = 'tag'\n{YASA}")).refuse(&RUN, &["`git`"]);
