@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::as_typed;
 use crate::error::{Result, bail, did_you_mean, excerpt};
-use crate::model::{Constraint, Model, name_key};
+use crate::model::{Constraint, Model};
 
 /// The model under only some of its constraints. The feature tree, or the variation points with
 /// their choices, always stay in force.
@@ -11,18 +12,17 @@ use crate::model::{Constraint, Model, name_key};
 /// Each selector is `all`, `none`, a line of the model's file, a range such as `12-20`, or the text
 /// of a constraint as messages show it. Fails on one that selects nothing.
 pub fn enforcing(model: &Model, selectors: &[String]) -> Result<Model> {
-    let key = |text: &str| name_key(text).split_whitespace().join(" ").to_lowercase();
     let rules = model.constraints().filter(|constraint| !constraint.in_tree).collect_vec();
     let mut is_enforced = vec![false; model.constraints().len()];
     for selector in selectors {
-        let text = key(selector);
+        let text = as_typed(selector);
         let (first, last) = text.split_once('-').unwrap_or((&text, &text));
         let lines = first.trim().parse::<usize>().ok().zip(last.trim().parse().ok());
         let is_selected = |rule: &&Constraint| match (text.as_str(), lines) {
             ("all", _) => true,
             ("none", _) => false,
             (_, Some((first, last))) => rule.source == model.source() && (first..=last).contains(&rule.line),
-            _ => key(&rule.text) == text,
+            _ => as_typed(&rule.text) == text,
         };
         let selected = rules.iter().filter(is_selected).collect_vec();
         if selected.is_empty() && !["all", "none"].contains(&text.as_str()) {

@@ -8,12 +8,13 @@ use csv::StringRecord;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::as_typed;
 use super::relation::{Dependency, NONE, Relation};
 use crate::bits::{self, BitMatrix};
 use crate::error::{Error, Locate, Result, bail, did_you_mean, excerpt, some_of};
 use crate::files::{line_at, read_text};
 use crate::model::history::is_tree;
-use crate::model::{Model, literals_to_row, name_key};
+use crate::model::{Model, literals_to_row};
 use crate::sample::{Format, PartialSample, Sample};
 use crate::solver::{Propagator, is_assigned};
 
@@ -167,7 +168,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringReco
 
 /// What a cell is matched by.
 fn key(cell: &str) -> String {
-    name_key(cell.trim_start_matches('\'')).to_lowercase()
+    as_typed(cell.trim_start_matches('\''))
 }
 
 /// Text that a spreadsheet will not run.

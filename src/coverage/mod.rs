@@ -33,12 +33,17 @@ pub use witness::Witness;
 use crate::bits::{BitMatrix, Bits, Incidence};
 use crate::control::Control;
 use crate::error::{Error, Locate, Result};
-use crate::model::{Lit, Model, row_to_literals};
+use crate::model::{Lit, Model, name_key, row_to_literals};
 use crate::sample::Sample;
 use crate::solver::{self, Compatibility, LANES, Propagator, Solver};
 
 /// Below this many interactions, a scan is over before a second thread would start.
 const WORTH_THREADS: f64 = 4e6;
+
+/// What typed text is matched by: letter case and the kind and number of spaces do not count.
+fn as_typed(text: &str) -> String {
+    itertools::join(name_key(text).split_whitespace(), " ").to_lowercase()
+}
 
 /// The verdict on a sample.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

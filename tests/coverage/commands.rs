@@ -47,6 +47,14 @@ fn the_figures_are_complete_under_their_own_criteria() {
 }
 
 #[test]
+fn a_settings_file_holds_the_same_criteria() {
+    let sandbox = example();
+    let group = "[[group]]\nname = 'entry'\nt = 3\nfeatures = ['Motion Sensors', 'Intrusion Detection B', 'Keypad']";
+    sandbox.write("settings.toml", format!("enforce = ['none']\n{group}"));
+    assert_eq!(check(&sandbox, "figure-5.csv", &["--settings=settings.toml"]), json!([true, 32, 32]));
+}
+
+#[test]
 fn our_samples_are_as_small_as_the_figures() {
     let sandbox = example();
     for (flags, size) in [(&["--enforce=none"][..], 5), (&["--enforce=none", FIGURE_5_GROUP], 8)] {
@@ -73,7 +81,12 @@ fn kept_products_are_topped_up_with_the_fewest_rows() {
 #[test]
 fn factors_survive_dimacs_and_untidy_tables() {
     let sandbox = example();
-    let untidy = sandbox.read("figure-4.csv").to_uppercase().replace(',', " ; ").replace('\n', ";remark\r\n\r\n");
+    let untidy = sandbox
+        .read("figure-4.csv")
+        .to_uppercase()
+        .replace(' ', "\u{a0}")
+        .replace(',', " ; ")
+        .replace('\n', ";remark\r\n\r\n");
     sandbox.write("untidy.csv", format!("Door Locks\r\n{untidy};;;\r\n"));
     assert_eq!(check(&sandbox, "untidy.csv", &["--enforce=none"]), json!([true, 24, 24]));
     let expected = check(&sandbox, "figure-8.csv", &[]);
@@ -153,6 +166,10 @@ fn the_manual_runs_as_printed() {
     for block in manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
         assert!(printed.contains(block), "{block} is not in {printed}");
     }
+    sandbox.write("alarm.ovm", manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
+    sandbox.succeed(&["sample", "alarm.ovm", "-o", "alarm.csv"]);
+    let factors = sandbox.succeed(&["convert", "alarm.csv", "--model", "alarm.ovm", "--to", "factors"]).stdout;
+    assert!(factors.starts_with("Channel 1,Channel 2,Alarm B,Backup\n"), "{factors}");
     let pairs = sandbox.table("life/cumulative.csv").into_iter().filter(|row| row["t"] == "2");
     assert_eq!(pairs.map(|row| row["covered_interactions"].clone()).collect_vec(), ["6", "11", "15", "21"]);
     assert!(sandbox.read("life/cumulative.html").contains(&sandbox.read("life/cumulative.svg")));
