@@ -237,7 +237,8 @@ proptest! {
     fn every_format_reads_back_what_was_written(width in 1..140_usize, rows in vec(any::<[u64; 3]>(), 1..5)) {
         let name = |feature: usize| format!("{}{feature}", ["F", "Größe_", "a b,\"c\" <&> ../"][feature % 3]);
         let sandbox = Sandbox::new();
-        for &format in Format::value_variants() {
+        let formats = Format::value_variants().iter().filter(|format| format.is_readable());
+        for &format in formats.clone() {
             let name = |feature| if format == Format::Kconfig { format!("CONFIG_F{feature}") } else { name(feature) };
             let comments = (0..width).map(|feature| format!("c {} {}\n", feature + 2, name(feature))).join("");
             let model = Model::parse(&format!("{comments}p cnf {} 1\n1 2 0\n", width + 1), "m", FeatureScope::All).unwrap();
@@ -249,7 +250,7 @@ proptest! {
                 prop_assert_eq!(Sample::read_as(&path, None, Some(&model)), Ok(sample), "{}", format);
             }
         }
-        prop_assert_eq!(names_in(&sandbox, "").len(), Format::value_variants().len());
+        prop_assert_eq!(names_in(&sandbox, "").len(), formats.count());
     }
 }
 

@@ -19,8 +19,12 @@ pub fn of_features(changes: &FeatureChanges) -> Vec<String> {
     let lists =
         [("added", &changes.added), ("removed", &changes.removed)].into_iter().filter(|(_, names)| !names.is_empty());
     let lists = lists.map(|(verb, names)| format!("{} {verb}: {}", counted(names.len(), "feature"), some_names(names)));
-    let suggest = |(old, new)| format!("renamed? --rename {}", format_args!("{old}={new}"));
-    lists.chain(changes.likely_renames().into_iter().take(NAMES_SHOWN).map(suggest)).collect()
+    let suggest = |(old, new): (&str, &str)| {
+        // After a space, a name that starts with a dash would be taken for a flag.
+        let separator = if old.starts_with('-') { '=' } else { ' ' };
+        Some(format!("renamed? --rename{separator}{}={}", shlex::try_quote(old).ok()?, shlex::try_quote(new).ok()?))
+    };
+    lists.chain(changes.likely_renames().into_iter().take(NAMES_SHOWN).filter_map(suggest)).collect()
 }
 
 /// One line on the rows of two samples of the given sizes.

@@ -59,7 +59,7 @@ impl SampleCommand {
         let goal = self.goal.load()?;
         let sampler = self.sampler(&goal)?;
         let format = self.format.or(self.out.as_deref().map(Format::for_path)).unwrap_or_default();
-        self.ensure_writable(format)?;
+        self.ensure_writable(format, &goal)?;
         let earlier = self.earlier(&goal)?;
         let (model, kept) = (&goal.model, &goal.kept);
         let task = Task {
@@ -129,13 +129,20 @@ impl SampleCommand {
     }
 
     /// A search may take hours, so an output that cannot be written has to fail before it.
-    fn ensure_writable(&self, format: Format) -> Result<()> {
+    fn ensure_writable(&self, format: Format, goal: &Goal) -> Result<()> {
         if format.is_folder() && self.out.is_none() {
             return Err(Error::new(format_args!("the format {format} is a folder; name one with --out")));
         }
         for path in self.out.iter().filter(|_| !format.is_folder()).chain(&self.witness) {
             if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
                 return Err(Error::new("this is a folder, or lies in one that does not exist").in_file(path));
+            }
+            let is_same = |other: &Path| path.canonicalize().is_ok_and(|path| other.canonicalize().ok() == Some(path));
+            if is_same(goal.model.source().as_ref()) {
+                return Err(Error::new("this is the model; write to another file").in_file(path));
+            } else if !format.is_readable() && self.from.iter().any(|from| is_same(from)) {
+                let cause = format!("the format {format} cannot be read back, so it must not replace the sample");
+                return Err(Error::new(cause).in_file(path));
             }
         }
         Ok(())

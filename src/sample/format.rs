@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, TextFile};
-use super::{PartialSample, Sample, featureide, json, kconfig, numbered, table, table_writer};
+use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table, table_writer};
 use crate::error::{Locate, Result, bail};
 use crate::files;
 use crate::model::history::is_tree;
@@ -41,6 +41,10 @@ pub enum Format {
     Splcat,
     /// The rows of 0 and 1 of SamplingCA and CAmpactor, with a column per DIMACS variable
     Matrix,
+    /// A `cargo build` line per configuration; only written
+    Cargo,
+    /// A GitHub Actions matrix with a job per configuration; only written
+    GithubMatrix,
 }
 
 impl fmt::Display for Format {
@@ -53,6 +57,11 @@ impl Format {
     /// Whether a sample is a folder with a file per configuration.
     pub fn is_folder(self) -> bool {
         self.file_extension().is_some()
+    }
+
+    /// Whether a sample in this format can be read back.
+    pub fn is_readable(self) -> bool {
+        !matches!(self, Self::Cargo | Self::GithubMatrix)
     }
 
     /// The format to write where none is chosen: JSON to a `.json` file, and CSV to any other.
@@ -104,6 +113,7 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         () => None,
     });
     let (rows, format) = match format {
+        Some(format) if !format.is_readable() => bail!("the format `{format}` is only written; keep the sample as CSV"),
         Some(Format::Json) => (json::parse(text)?, Format::Json),
         Some(Format::Matrix) => (numbered::parse_matrix(text, Format::Matrix.needed(model)?)?, Format::Matrix),
         Some(Format::FeatjarDimacs) => (numbered::parse_dimacs(text)?, Format::FeatjarDimacs),
@@ -143,6 +153,8 @@ pub(super) fn write(sample: &Sample, format: Format, model: Option<&Model>, out:
         _ if format.is_folder() => bail!("the format `{format}` has a file per configuration; name a folder with `-o`"),
         Format::Csv => table_writer::write_csv(sample, out),
         Format::Json => json::write(sample, out),
+        Format::Cargo => pipeline::write_cargo(sample, out),
+        Format::GithubMatrix => pipeline::write_github_matrix(sample, out),
         Format::Matrix => numbered::write_matrix(sample, format.needed(model)?, out),
         Format::FeatjarDimacs => numbered::write_dimacs(sample, out),
         _ => table_writer::write_foreign(sample, format, out),

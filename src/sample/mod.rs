@@ -7,6 +7,7 @@ mod json;
 mod kconfig;
 mod numbered;
 mod partial;
+mod pipeline;
 mod recorded;
 mod table;
 mod table_writer;

@@ -9,17 +9,16 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sampline::coverage::{Criterion, Judge};
-use sampline::model::history::{self, Change, Digest, History, Selection, Snapshot, Version};
+use sampline::model::history::{self, Change, Digest, History, Revisions, Selection, Snapshot, Version};
 use sampline::model::{FeatureScope, Model};
+use sampline::stability::FeatureChanges;
 use sampline::{Control, Result};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::Verdict;
+use crate::cli::changes::some_names;
 use crate::cli::output::{counted, print, print_json, say};
-
-/// So many names of a list are shown. JSON has them all.
-const NAMES_SHOWN: usize = 8;
 
 /// Describe a model, or what changed along a history
 #[derive(clap::Args)]
@@ -46,6 +45,13 @@ pub struct Inspect {
 
     #[command(flatten, next_help_heading = "History")]
     selection: Selection,
+
+    /// Read the versions of --file from the commits of the repository at HISTORY
+    #[arg(long, help_heading = "History")]
+    git: bool,
+
+    #[command(flatten, next_help_heading = "History")]
+    revisions: Revisions,
 }
 
 #[derive(Serialize)]
@@ -79,12 +85,16 @@ struct Step<'a> {
 
 impl Inspect {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        if history::is_tree(&self.path) {
+        if self.is_git() || history::is_tree(&self.path) {
             return self.inspect_history(control);
         }
         let summary = self.summarize(Model::read(&self.path, self.features)?, control)?;
         if self.json { print_json(&summary) } else { print(summary.text()) }?;
         Ok(Verdict::Passed)
+    }
+
+    fn is_git(&self) -> bool {
+        self.git || self.revisions.is_given()
     }
 
     fn summarize(&self, model: Model, control: &Control) -> Result<Summary> {
@@ -105,7 +115,10 @@ impl Inspect {
     }
 
     fn inspect_history(&self, control: &Control) -> Result<Verdict> {
-        let history = History::open(&self.path, &self.selection)?;
+        let history = match self.is_git() {
+            true => History::from_git(&self.path, &self.revisions, &self.selection, control),
+            false => History::open(&self.path, &self.selection),
+        }?;
         let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
         let started = AtomicUsize::new(0);
         let summarize = |version: &&Version| {
@@ -182,7 +195,11 @@ impl<'a> Step<'a> {
             .filter(|(_, names)| !names.is_empty())
             .map(|(verb, names)| format!("{verb} {}", some_names(names)));
         let (added, removed) = (change.added_constraints, change.removed_constraints);
-        (added + removed > 0).then(|| format!("constraints +{added} -{removed}")).into_iter().chain(named).join("\n")
+        let constraints = (added + removed > 0).then(|| format!("constraints +{added} -{removed}"));
+        let likely = FeatureChanges::between(&change.removed_features, &change.added_features).likely_renames();
+        let renames = likely.iter().map(|(old, new)| format!("{old:?} = {new:?}")).collect_vec();
+        let renames = (!renames.is_empty()).then(|| format!("renamed? {}", some_names(&renames)));
+        itertools::chain!(constraints, named, renames).join("\n")
     }
 }
 
@@ -202,9 +219,4 @@ fn table(steps: &[Step]) -> String {
     }
     table.column_iter_mut().skip(1).take(5).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     table.trim_fmt()
-}
-
-fn some_names(names: &[String]) -> String {
-    let shown = names.iter().take(NAMES_SHOWN).join(", ");
-    if names.len() > NAMES_SHOWN { format!("{shown} and {} more", names.len() - NAMES_SHOWN) } else { shown }
 }

@@ -1,5 +1,6 @@
 //! One reader per model format.
 
+mod cargo;
 pub(super) mod dimacs;
 mod featureide;
 mod outline;
@@ -41,6 +42,7 @@ type TomlReader = fn(&str, Surroundings) -> Result<ModelBuilder>;
 fn toml_reader(text: &str) -> Option<TomlReader> {
     match () {
         () if ovm::is_ovm(text) => Some(ovm::parse),
+        () if cargo::is_manifest(text) => Some(cargo::parse),
         () => None,
     }
 }
@@ -71,7 +73,9 @@ pub(super) fn parse(text: &str, surroundings: Surroundings) -> Result<ModelBuild
         }
         Some(_) if starts_like_toml(text) && !dimacs::is_dimacs(text) => match toml_reader(text) {
             Some(parse) => parse(text, surroundings),
-            None => bail!("this is no model; an Orthogonal Variability Model in TOML starts with `ovm = 1`"),
+            None => bail!(
+                "this is no model; a Cargo.toml has a [package], and an Orthogonal Variability Model starts with `ovm = 1`"
+            ),
         },
         Some(_) if uvl::is_uvl(text) => uvl::parse(text, surroundings),
         Some(_) => dimacs::parse(text),
