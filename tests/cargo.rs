@@ -81,7 +81,7 @@ fn a_feature_implies_just_what_cargo_turns_on_with_it() {
         let ours: BTreeSet<&str> =
             (0..FEATURES.len()).filter(|at| always >> at & 1 == 1).map(|at| FEATURES[at]).collect();
         let theirs = shell(&sandbox, &format!("cargo tree --depth 0 -f {{f}} --no-default-features -F {feature}"));
-        assert_eq!(ours, theirs.trim().split(',').collect(), "{feature}");
+        assert_eq!(ours, theirs.lines().next().unwrap().split(',').collect(), "{feature}");
     }
 }
 
