@@ -38,8 +38,8 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explore: Option<bool>,
 
-    /// stable: if the model needs n rows, drop none below n + SLACK × √n; more is larger but steadier
-    /// [default: 2]
+    /// stable: spare rows to put up with, in units of √n or 6% of the n that the model needs; more is
+    /// larger but steadier [default: 2]
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slack: Option<f64>,

@@ -20,15 +20,17 @@ use crate::stability::compare;
 /// The effort with which a step estimates how many rows the model needs.
 const ESTIMATING_EFFORT: u32 = 2;
 
+/// One unit of slack is at least this share of the rows that the model needs.
+const LEAST_SLACK_SHARE: f64 = 0.06;
+
 /// Doing without one row may also take this much work for each cell of the sample.
 const WORK_PER_CELL: u64 = 30;
 
 /// The sampler that follows a model through time.
 #[derive(Clone, Copy, Debug)]
 pub struct Stable {
-    /// How many spare rows to put up with, in multiples of the square root of what the model needs.
-    /// Dropping one row of few costs much more similarity than one of many, so small samples get
-    /// the larger share.
+    /// How many spare rows to put up with. The unit is the square root of what the model needs, or 6%
+    /// of it if that is more: one row of few costs much more similarity than one of many.
     pub slack: f64,
     /// How long to try editing before a row is added, in the units of [`Budget::Effort`].
     pub effort: u32,
@@ -68,7 +70,7 @@ impl Sampler for Stable {
         let (fresh, draft) = (fresh?, draft?);
         let limit = checked_limit(self.limit, task)?;
         let needed = fresh.height() as f64;
-        let most = limit.min((needed + self.slack * needed.sqrt()) as usize);
+        let most = limit.min((needed + self.slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
         let as_sample = |rows| Sample::new(task.model.features().clone(), problem.reduction.expand(rows));
         let rows = self.edit(&problem, &draft, anchors, most)?;
         if rows.height() <= most {

@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Measures the samplers of Pett et al. against FeatureIDE's, and `compare` against scipy.
+
+SAMPLINE_DATA names the public data. Needs numpy and scipy, and `cargo build --release` first.
+"""
+
+import argparse
+import json
+import tarfile
+import time
+from pathlib import Path
+
+import numpy as np
+from measuring import data, line, main, median_run, peer_figures, run
+from scipy.optimize import linear_sum_assignment
+
+
+def first_busybox(scratch: Path) -> Path:
+    with tarfile.open(min(data("busybox-monthly/010_models").iterdir())) as archive:
+        archive.extractall(scratch, filter="data")
+    return next(scratch.glob("*/model.xml"))
+
+
+def samplers(options: argparse.Namespace, scratch: Path) -> None:
+    """The first monthly BusyBox model: size, seconds of the whole process, FeatureIDE's seconds, factor"""
+    model, theirs = first_busybox(scratch), peer_figures("FeatureIDE")
+    for name, flags in {
+        "Chvatal": ["chvatal"],
+        "ICPL": ["icpl"],
+        "IncLing": ["incling"],
+        "YASA, one pass": ["yasa"],
+        "YASA, default passes": ["yasa", "--passes", "5"],
+    }.items():
+        ours = median_run(options.binary, "sample", model, "-o", scratch / f"{name}.csv", "--sampler", *flags)
+        seconds = theirs[name][1]
+        line(name, ours.output.split()[0], f"{ours.seconds:.4f}", seconds, round(seconds / ours.seconds))
+    for name in "yasa", "icpl":
+        ours = median_run(options.binary, "sample", model, "-o", scratch / "t3.csv", "--sampler", name, "-t", 3)
+        line(f"{name}, t = 3", ours.output.split()[0], f"{ours.seconds:.3f}")
+
+
+def matching(options: argparse.Namespace, scratch: Path) -> None:
+    """Two samples of about 4,400 rows: seconds of the whole process, of numpy and scipy alone, factor"""
+    model, files = data("benchmark/financial-services-2018-04-23.dimacs"), [scratch / "a.csv", scratch / "b.csv"]
+    for flags in ["yasa"], ["random", "--size", "4400"]:
+        for seed, file in enumerate(files):
+            run(options.binary, "sample", model, "--seed", seed, "-o", file, "--sampler", *flags)
+        ours = median_run(options.binary, "compare", *files, "--json")
+        old, new = (np.loadtxt(file, np.float32, delimiter=",", skiprows=1) * 2 - 1 for file in files)
+        start = time.perf_counter()
+        agreements = (old @ new.T + old.shape[1]) / 2
+        best = agreements[linear_sum_assignment(agreements, maximize=True)].sum(dtype=np.float64)
+        seconds = time.perf_counter() - start
+        if best != json.loads(ours.output)["agreements"]:
+            raise SystemExit(f"scipy finds {best} agreements, and we do not")
+        line(flags[0], f"{ours.seconds:.3f}", f"{seconds:.3f}", f"{seconds / ours.seconds:.1f}")
+
+
+if __name__ == "__main__":
+    main(argparse.ArgumentParser(description=__doc__), [samplers, matching])
