@@ -40,7 +40,9 @@ impl Search<'_> {
     /// Charges for flips from now on.
     pub fn anchor(&mut self, anchors: Anchors) {
         for (feature, row) in itertools::iproduct!(0..self.table.features(), 0..anchors.values.height()) {
-            self.ledger.charge(row, feature, anchors.price(row, self.table.row(row), feature));
+            let price = anchors.price(row, self.table.row(row), feature);
+            self.ledger.charge(row, feature, price);
+            self.priced[row] += i64::from(price);
         }
         self.anchors = anchors.into();
     }

@@ -61,6 +61,8 @@ pub(super) struct Search<'a> {
     rules: Rules<'a>,
     goal: Arc<Goal>,
     anchors: Arc<Anchors>,
+    /// For each row, the part of its losses that is prices.
+    priced: Vec<i64>,
     table: Table,
     ledger: Ledger,
     scanner: Scanner,
@@ -94,6 +96,7 @@ impl<'a> Search<'a> {
             rules,
             ledger,
             anchors: Arc::default(),
+            priced: vec![0; height],
             scanner: Scanner::new(&table),
             mender: Mender::new(rules.propagator),
             goal,
@@ -153,7 +156,7 @@ impl<'a> Search<'a> {
                 }
                 self.work += (self.table.features() * self.table.height() / 8) as u64;
                 let droppable = self.table.alive().ones().filter(|&row| row >= first.max(self.rules.kept.len()));
-                let Some(row) = droppable.min_by_key(|&row| self.costs[row]) else { return false };
+                let Some(row) = droppable.min_by_key(|&row| self.costs[row] - self.priced[row]) else { return false };
                 let features: Vec<usize> = (0..self.table.features()).collect();
                 self.scanner.around(&self.table, &self.goal, row, &features, &mut self.ledger.losing(row));
                 self.table.drop_row(row);
@@ -283,7 +286,9 @@ impl<'a> Search<'a> {
         for &variable in &self.chosen {
             self.table.flip(row, variable);
             if variable < self.anchors.prices.len() {
-                self.ledger.charge(row, variable, 2 * self.anchors.price(row, self.table.row(row), variable));
+                let change = 2 * self.anchors.price(row, self.table.row(row), variable);
+                self.ledger.charge(row, variable, change);
+                self.priced[row] += i64::from(change);
             }
         }
         self.scanner.around(&self.table, &self.goal, row, &self.chosen, &mut self.ledger.gaining(row));

@@ -13,8 +13,10 @@ use super::problem::{Draft, Problem};
 use super::search::{Anchors, MAX_CELLS, Search};
 use super::{Outcome, Sampler, Task};
 use crate::bits::{BitMatrix, Bits};
+use crate::coverage::Judge;
 use crate::error::Result;
-use crate::sample::Sample;
+use crate::model::Lit;
+use crate::sample::{Sample, positions};
 use crate::stability::compare;
 
 /// The effort with which a step estimates how many rows the model needs.
@@ -59,37 +61,55 @@ impl Sampler for Stable {
 
     fn sample(&self, task: &Task) -> Result<Outcome> {
         let Some(earlier) = task.earlier else {
-            let first = Compact { limit: self.limit, ..Compact::default() }.sample(task)?;
+            let first = self.compact().sample(task)?;
             let settled = self.sample(&Task { earlier: Some(&first.sample), ..task.clone() })?;
             return Ok(Outcome { witness: first.witness, ..settled });
         };
+        let limit = checked_limit(self.limit, task)?;
         let problem = Problem::new(task)?;
         let anchors = carrying::anchors(&problem, earlier);
+        let carried = anchors.values.height();
         let (fresh, draft) =
             rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::mend(&problem, &anchors), task.seed));
         let (fresh, draft) = (fresh?, draft?);
-        let limit = checked_limit(self.limit, task)?;
         let needed = fresh.height() as f64;
         let most = limit.min((needed + self.slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
         let as_sample = |rows| Sample::new(task.model.features().clone(), problem.reduction.expand(rows));
         let rows = self.edit(&problem, &draft, anchors, most)?;
-        if rows.height() <= most {
-            return Ok(as_sample(&rows).into());
-        } else if fresh.height() > limit {
-            // Edits that fall short would unsettle rows at every step, so none is kept.
-            return Ok(as_sample(&draft.rows.select_rows(0..limit)).into());
+        Ok(if rows.height() <= most {
+            as_sample(&rows)
+        } else if fresh.height() <= limit {
+            in_order_of(earlier, &as_sample(&fresh), task)?
+        } else {
+            self.within_limit(task, earlier, &as_sample(&draft.rows.select_rows(0..carried.min(limit))))?
         }
-
-        // No edit gets near what the model needs, so new rows take the places of their likes.
-        let fresh = as_sample(&fresh);
-        let mut order: Vec<usize> = (0..task.kept.len()).collect();
-        let matched = compare(earlier, &fresh, &task.control)?.pairs.into_iter().map(|pair| pair.new);
-        order.extend(matched.chain(0..fresh.size()).unique().filter(|&row| row >= task.kept.len()));
-        Ok(Sample::new(fresh.features().clone(), fresh.rows().select_rows(order)).into())
+        .into())
     }
 }
 
 impl Stable {
+    /// The sampler for when there is nothing to build on.
+    fn compact(&self) -> Compact {
+        let budget = if self.effort == 0 { Budget::Effort(0) } else { Budget::default() };
+        Compact { budget, limit: self.limit, explore: false }
+    }
+
+    /// The step when the limit is below the estimate of what the model needs: a complete sample if
+    /// a full search finds one, and else the `mended` rows with as much more as fits.
+    fn within_limit(&self, task: &Task, earlier: &Sample, mended: &Sample) -> Result<Sample> {
+        let searched = self.compact().sample(&Task { seed: 0, ..task.clone() })?.sample;
+        if Judge::new(task.model.clone())?.measure(&searched, task.criterion, 0, &task.control)?.is_complete() {
+            return in_order_of(earlier, &searched, task);
+        }
+        let known = positions(mended.features(), earlier.features()).iter().positions(Option::is_some).collect_vec();
+        let pin = |(place, row): (usize, &[u64])| {
+            let old_values = known.iter().map(|&feature| Lit::new(feature, row.has(feature)));
+            old_values.chain(task.kept.get(place).into_iter().flatten().copied()).collect()
+        };
+        let kept: Vec<Vec<Lit>> = mended.rows().rows().enumerate().map(pin).collect();
+        Ok(self.compact().sample(&Task { kept: &kept, ..task.clone() })?.sample)
+    }
+
     /// Drops the rows that the draft added, and old ones beyond `most`, as far as edits allow.
     fn edit(&self, problem: &Problem, draft: &Draft, anchors: Anchors, most: usize) -> Result<BitMatrix> {
         let (task, carried) = (problem.task, anchors.values.height());
@@ -102,7 +122,8 @@ impl Stable {
         let mut search = Search::new(rules, problem.goal(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
         search.anchor(anchors);
         let patience = u64::from(self.effort) * (WORK_PER_EFFORT + WORK_PER_CELL * cells as u64);
-        for (first_droppable, target) in [(carried, carried), (task.kept.len(), most)] {
+        // An added row that takes the place of a spent one still changes less than one row more does.
+        for (first_droppable, target) in [(carried, carried), (task.kept.len(), carried.min(most))] {
             while search.size() > target {
                 task.control.checkpoint("editing configurations", draft.rows.height() - search.size(), 0)?;
                 let mut attempt = search.clone();
@@ -115,6 +136,13 @@ impl Stable {
         search.return_to_anchors();
         Ok(search.rows().select_rows(in_place(search.alive())))
     }
+}
+
+/// A fresh sample whose rows take the places of their likes in the earlier one.
+fn in_order_of(earlier: &Sample, fresh: &Sample, task: &Task) -> Result<Sample> {
+    let matched = compare(earlier, fresh, &task.control)?.pairs.into_iter().map(|pair| pair.new);
+    let order = (0..task.kept.len()).chain(matched).chain(0..fresh.size()).unique();
+    Ok(Sample::new(fresh.features().clone(), fresh.rows().select_rows(order)))
 }
 
 /// A quickly made sample, whose size stands for what the model needs. It depends on the model and
