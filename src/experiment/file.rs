@@ -12,8 +12,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
 use super::dataset::Dataset;
+use super::ordering::ProductLineEntry;
 use super::plan::SettingValues;
-use super::sweep::{Lists, SamplerEntry, Sweep};
+use super::sweep::{Lists, Sweep, SweptEntry};
 use crate::coverage::Group;
 use crate::model::FeatureScope;
 use crate::model::history::{EditKind, Period, Revisions, Selection};
@@ -79,11 +80,19 @@ pub(super) struct ExperimentFile {
     /// A sampler and its settings
     #[serde(default)]
     #[schemars(with = "Vec<super::schema::SamplerTable>")]
-    pub sampler: Vec<Spanned<SamplerEntry>>,
+    pub sampler: Vec<Spanned<SweptEntry>>,
     /// Features whose interactions are covered at a strength of their own
     #[serde(default)]
     #[schemars(with = "Vec<super::schema::GroupTable>")]
     pub group: Vec<Spanned<Group>>,
+    /// A product line whose tests are ordered
+    #[serde(default)]
+    #[schemars(with = "Vec<ProductLineEntry>")]
+    pub product_line: Vec<Spanned<ProductLineEntry>>,
+    /// A way to order tests, and its factors
+    #[serde(default)]
+    #[schemars(with = "Vec<super::schema::PrioritizerTable>")]
+    pub prioritizer: Vec<Spanned<SweptEntry>>,
     /// A data set in a git repository, besides the built-in ones
     #[serde(default)]
     pub dataset: Vec<Dataset>,

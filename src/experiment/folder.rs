@@ -118,11 +118,13 @@ impl ResultFolder {
         let tracks = plan.tracks();
         let records = self.records(&tracks)?;
         self.compare(&tracks, &records, None, control)?;
-        let runs = records.iter().flatten().filter_map(|record| record.run).dedup().unique();
+        let orderings = self.orderings(&plan)?;
+        let ordering_runs = orderings.iter().filter_map(|ordering| Some(ordering.record.as_ref()?.run));
+        let runs = records.iter().flatten().filter_map(|record| record.run).chain(ordering_runs).dedup().unique();
         let mut runs: Vec<RunRecord> = runs.filter_map(|run| self.store.get(run).transpose()).try_collect()?;
         runs.sort_by(|a, b| a.started.cmp(&b.started));
         let series = tracks.par_iter().zip(records).map(|(track, records)| self.series(track, records));
-        Ok(Results { series: series.collect::<Result<_>>()?, runs, plan })
+        Ok(Results { series: series.collect::<Result<_>>()?, orderings, runs, plan })
     }
 
     fn series(&self, track: &Track, records: Vec<JobRecord>) -> Result<Series> {

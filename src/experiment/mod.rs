@@ -1,5 +1,6 @@
 //! Experiments: a file names histories and samplers, a [`Plan`] lists the jobs, a run puts their
 //! outcomes into the store of a [`ResultFolder`], and [`Results`] are read back from there.
+//! Product lines and prioritizers make jobs that order tests in the same way.
 //!
 //! ```
 //! use sampline::Control;
@@ -20,6 +21,7 @@ mod file;
 mod folder;
 mod host;
 mod job;
+mod ordering;
 mod outside;
 mod packed;
 mod plan;
@@ -39,6 +41,7 @@ pub use example::write_example;
 pub use file::{Limits, Published, Reseed};
 pub use folder::ResultFolder;
 pub use host::Host;
+pub use ordering::{Ordering, OrderingRecord, Prioritizer, ProductLineRecord};
 pub use packed::SampleId;
 #[cfg(feature = "report")]
 pub(crate) use plan::plain;

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::dataset::Dataset;
 use super::file::{Limits, Published, Reseed};
 use super::job::SamplingJob;
+use super::ordering::{Prioritizer, ProductLineRecord};
 use super::packed::SampleId;
 use super::store::Key;
 use crate::coverage::Criterion;
@@ -36,6 +37,10 @@ pub struct Plan {
     pub subjects: Vec<Subject>,
     /// How it is sampled.
     pub treatments: Vec<Treatment>,
+    /// What has its tests ordered.
+    pub product_lines: Vec<ProductLineRecord>,
+    /// How they are ordered.
+    pub prioritizers: Vec<Prioritizer>,
     /// The public data sets in use.
     pub datasets: Vec<Dataset>,
     /// Values to show beside ours.
@@ -149,6 +154,11 @@ impl Shard {
         }
         Ok(Self { index: number - 1, count })
     }
+
+    /// Whether it does the job of this number, among jobs that are dealt out in turn.
+    pub(super) fn takes(self, number: usize) -> bool {
+        number % self.count == self.index
+    }
 }
 
 impl FromStr for Shard {
@@ -203,7 +213,8 @@ impl Plan {
     /// Equal for plans that have the same jobs in the same shards.
     pub(super) fn key(&self) -> Key {
         let jobs = |track: &Track| (0..track.steps()).map(|step| track.key(step, None)).collect_vec();
-        Key::of(&self.tracks().iter().map(jobs).collect_vec())
+        let orderings = self.ordering_jobs(None).iter().map(|job| job.key).collect_vec();
+        Key::of(&(self.tracks().iter().map(jobs).collect_vec(), orderings))
     }
 }
 

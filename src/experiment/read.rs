@@ -10,6 +10,7 @@ use toml::Spanned;
 use super::dataset::Locator;
 use super::file::{ExperimentFile, GeneratedEntry, HistoryEntry, Limits, ModelEntry};
 use super::host::Host;
+use super::ordering::LineInput;
 use super::plan::{Plan, SettingValues, Subject, Treatment};
 use super::survey::{Input, survey};
 use super::sweep::parse;
@@ -33,6 +34,8 @@ pub struct Experiment {
     pub(super) inputs: Vec<Input>,
     /// Where each treatment of the plan gets its samples.
     pub(super) sources: Vec<Source>,
+    /// The contents of each product line of the plan.
+    pub(super) lines: Vec<LineInput>,
     pub(super) host: Host,
     pub(super) memory_budget: u64,
 }
@@ -69,9 +72,12 @@ impl Reader<'_> {
 
     fn experiment(self, name: &str, control: &Control) -> Result<Experiment> {
         let file = self.file;
-        if file.history.is_empty() && file.generated.is_empty() && file.model.is_empty() {
+        let has_models = !file.history.is_empty() || !file.generated.is_empty() || !file.model.is_empty();
+        if file.product_line.is_empty() != file.prioritizer.is_empty() {
+            bail!("ordering tests takes both a [[product_line]] and a [[prioritizer]]; add the one that is missing");
+        } else if !has_models && (file.product_line.is_empty() || !file.sampler.is_empty()) {
             bail!("there is nothing to sample; add a [[history]] or a [[model]]");
-        } else if file.sampler.is_empty() {
+        } else if has_models && file.sampler.is_empty() {
             bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
         }
         if let Some((key, _)) =
@@ -103,6 +109,7 @@ impl Reader<'_> {
                 bail!(at self.line(entry), "no version has the feature `{name}` of the group `{}`; correct it", group.name);
             }
         }
+        let (prioritizers, (product_lines, lines)) = (self.prioritizers()?, self.product_lines(control)?);
         let plan = Plan {
             name: name.to_owned(),
             text: self.text.to_owned(),
@@ -110,11 +117,13 @@ impl Reader<'_> {
             noise_floor: file.noise_floor.unwrap_or(true),
             subjects,
             treatments,
+            product_lines,
+            prioritizers,
             datasets: self.locator.into_used(),
             published: file.published.clone(),
         };
         let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);
-        Ok(Experiment { plan, inputs, sources, host: self.host.clone(), memory_budget })
+        Ok(Experiment { plan, inputs, sources, lines, host: self.host.clone(), memory_budget })
     }
 
     /// Each history and set of models, once for each choice of the features that count.
@@ -201,6 +210,6 @@ impl Reader<'_> {
     }
 }
 
-fn stem(path: &Path) -> String {
+pub(super) fn stem(path: &Path) -> String {
     path.file_prefix().unwrap_or(path.as_os_str()).display().to_string()
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
 use super::file::Limits;
+use super::ordering::Ordering;
 use super::packed::SampleId;
 use super::plan::{Plan, Subject, Treatment};
 use super::store::Key;
@@ -18,6 +19,8 @@ pub struct Results {
     pub plan: Plan,
     /// One series per subject, treatment and repetition, in that order.
     pub series: Vec<Series>,
+    /// One per product line and prioritizer, in that order.
+    pub orderings: Vec<Ordering>,
     /// The runs that the records come from, oldest first.
     pub runs: Vec<RunRecord>,
 }
@@ -47,7 +50,22 @@ impl Results {
         (&self.plan.subjects[series.subject], &self.plan.treatments[series.treatment])
     }
 
-    /// Every job, with its series and the name of its version.
+    /// The number of jobs of all kinds.
+    pub fn job_count(&self) -> usize {
+        self.jobs().count() + self.orderings.len()
+    }
+
+    /// How many of the jobs that order tests have not run. None can fail.
+    pub fn pending_orderings(&self) -> usize {
+        self.orderings.iter().filter(|ordering| ordering.record.is_none()).count()
+    }
+
+    /// How many jobs of all kinds have failed or not run.
+    pub fn unfinished(&self) -> usize {
+        self.failures().count() + self.pending_orderings()
+    }
+
+    /// Every sampling job, with its series and the name of its version.
     pub fn jobs(&self) -> impl Iterator<Item = (&Series, &str, &SampleRecord)> {
         self.series.iter().flat_map(|series| {
             let names = self.describe(series).0.versions.iter().map(|version| version.name.as_str()).cycle();

@@ -59,10 +59,11 @@ impl Experiment {
         let due = tracks.iter().zip(&records).flat_map(|(track, records)| {
             due_steps(track, records, None).into_iter().map(move |step| track.shard(step, count) + 1)
         });
-        Shard::new(1, count).map(|_| due.sorted_unstable().dedup().collect())
+        let orderings = self.due_orderings(folder, None).into_iter().map(|job| job.number % count + 1);
+        Shard::new(1, count).map(|_| due.chain(orderings).sorted_unstable().dedup().collect())
     }
 
-    /// Removes the records of the samplers with these labels, so that the next run does them again.
+    /// Removes the records of the samplers and prioritizers with these labels, so that the next run does them again.
     pub fn forget(&self, folder: &ResultFolder, shard: Option<Shard>, labels: &[String]) -> Result<()> {
         let chosen = self.labelled(labels)?;
         let tracks =
@@ -72,6 +73,8 @@ impl Experiment {
             let mut keys = steps.filter_map(|step| track.key(step, earlier(track, &records, step)));
             keys.try_for_each(|key| folder.store.remove(key))?;
         }
+        let orderings = self.plan.ordering_jobs(shard).into_iter().filter(|job| self.is_labelled(job, labels));
+        orderings.map(|job| job.key).try_for_each(|key| folder.store.remove(key))?;
         folder.store.sync()
     }
 
@@ -87,7 +90,8 @@ impl Experiment {
         let tracks = self.plan.tracks();
         let records = folder.records(&tracks)?;
         let due = tracks.iter().zip(&records).map(|(track, records)| due_steps(track, records, shard)).collect_vec();
-        let total = due.iter().map(Vec::len).sum();
+        let (samplings, orderings) = (due.iter().map(Vec::len).sum(), self.due_orderings(folder, shard));
+        let total = samplings + orderings.len();
         if total == 0 {
             return Ok(0);
         }
@@ -103,7 +107,7 @@ impl Experiment {
         let ready = tracks.iter().zip(&due).flat_map(|(track, steps)| {
             steps.iter().take(if track.is_chained() { 1 } else { steps.len() }).map(|&step| item(track, step))
         });
-        let sampled = drain(ready, ("sampling", total), control, |workers, (_, step, number)| {
+        let sampled = drain(ready, ("sampling", samplings), control, |workers, (_, step, number)| {
             let track = &tracks[number];
             let earlier = earlier(track, &records_of(track), step);
             let record = executor.settle(track, step, earlier, workers)?;
@@ -112,7 +116,9 @@ impl Experiment {
             Ok(next.filter(|_| track.is_chained()).map(|&next| item(track, next)))
         });
         drop(executor);
-        sampled.inspect_err(|_| _ = folder.store.sync())?;
+        sampled
+            .and_then(|()| self.order(&orderings, folder, run_key, control))
+            .inspect_err(|_| _ = folder.store.sync())?;
 
         let records = records.into_iter().map(|records| records.into_inner().unwrap_or_else(PoisonError::into_inner));
         folder.compare(&tracks, &records.collect_vec(), shard, control)?;
@@ -122,12 +128,13 @@ impl Experiment {
 
     /// The positions of the treatments with these labels.
     fn labelled(&self, labels: &[String]) -> Result<Vec<usize>> {
-        let known = || self.plan.treatments.iter().map(|treatment| treatment.label.as_str());
+        let samplers = || self.plan.treatments.iter().map(|treatment| treatment.label.as_str());
+        let known = || samplers().chain(self.plan.prioritizers.iter().map(|prioritizer| prioritizer.label.as_str()));
         if let Some(label) = labels.iter().find(|label| !known().any(|known| known.eq_ignore_ascii_case(label))) {
             let hint = did_you_mean(label, known());
             bail!("the experiment has no sampler `{label}`{hint}; choose one of {}", known().unique().join(", "));
         }
-        Ok(known().positions(|known| labels.iter().any(|label| known.eq_ignore_ascii_case(label))).collect())
+        Ok(samplers().positions(|known| labels.iter().any(|label| known.eq_ignore_ascii_case(label))).collect())
     }
 }
 

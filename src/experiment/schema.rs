@@ -7,8 +7,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::file::{CommonKeys, ExperimentFile, Limits, RecordedKeys};
+use super::ordering::PrioritizerKeys;
 use super::outside::CommandKeys;
 use super::sweep::LISTS;
+use crate::regression::prioritize::Factors;
 use crate::samplers::{NAMES, Settings};
 
 /// The JSON Schema that gives editors completion and checks for experiment files.
@@ -37,6 +39,29 @@ pub(super) fn one_or_list(one: &Value) -> Schema {
     schema
 }
 
+fn paired() -> Value {
+    json!({
+        "description": "Settings whose lists advance together, instead of in every combination",
+        "type": "array",
+        "items": { "type": "string" },
+    })
+}
+
+pub(super) struct PrioritizerTable;
+
+impl JsonSchema for PrioritizerTable {
+    fn schema_name() -> Cow<'static, str> {
+        "Prioritizer".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let single = [properties::<PrioritizerKeys>(), properties::<Factors>()].into_iter().flatten();
+        let mut keys: Map<_, _> = single.map(|(key, one)| (key, one_or_list(&one).to_value())).collect();
+        keys.insert("paired".into(), paired());
+        json_schema!({ "type": "object", "properties": keys, "required": ["technique"], "additionalProperties": false })
+    }
+}
+
 pub(super) struct SamplerTable;
 
 impl JsonSchema for SamplerTable {
@@ -53,14 +78,7 @@ impl JsonSchema for SamplerTable {
             let schema = if LISTS.contains(&key.as_str()) { one } else { one_or_list(&one).to_value() };
             keys.insert(key, schema);
         }
-        keys.insert(
-            "paired".into(),
-            json!({
-                "description": "Settings whose lists advance together, instead of in every combination",
-                "type": "array",
-                "items": { "type": "string" },
-            }),
-        );
+        keys.insert("paired".into(), paired());
         let names: Vec<&String> = keys.keys().collect();
         // A command may have parameters of any name.
         json_schema!({

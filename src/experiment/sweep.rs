@@ -47,8 +47,8 @@ impl<T: JsonSchema> JsonSchema for Sweep<T> {
     }
 }
 
-/// A `[[sampler]]` table. Its keys depend on the sampler, so they are interpreted later.
-pub(super) type SamplerEntry = BTreeMap<String, Spanned<Sweep<Value>>>;
+/// A `[[sampler]]` or `[[prioritizer]]` table. Its keys are interpreted once its lists are expanded.
+pub(super) type SweptEntry = BTreeMap<String, Spanned<Sweep<Value>>>;
 
 /// The lists of one table, each with the line that it stands on.
 #[derive(Clone, Default)]

@@ -9,10 +9,10 @@ use crate::error::Result;
 use crate::experiment::Change;
 
 /// More treatments than these cannot be told apart in one figure.
-const MAX_TREATMENTS: usize = 100;
+pub(super) const MAX_TREATMENTS: usize = 100;
 
 pub(super) struct Figure {
-    /// The position of its subject in the plan.
+    /// The position of its subject in the plan, where the product lines follow those that are sampled.
     pub subject: usize,
     /// The end of its file's name.
     pub kind: &'static str,

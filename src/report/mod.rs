@@ -7,6 +7,7 @@ mod cumulative;
 mod export;
 mod figures;
 mod frame;
+mod orderings;
 mod output;
 mod page;
 mod published;
@@ -61,7 +62,7 @@ impl<'a> Report<'a> {
 
     /// The main tables, for a terminal.
     pub fn summary(&self) -> String {
-        let main = self.tables.iter().filter(|table| ["stability", "sizes", "published"].contains(&table.name));
+        let main = self.tables.iter().filter(|table| ["stability", "sizes", "apcc", "published"].contains(&table.name));
         itertools::join(main.map(|table| Sheet::new(table).terminal()), "\n\n")
     }
 }

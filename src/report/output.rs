@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cells::subject_name;
 use super::sheet::Sheet;
-use super::{Report, figures, page};
+use super::{Report, figures, orderings, page};
 use crate::error::{Locate, Result};
 use crate::experiment::{Plan, RunRecord};
 
@@ -52,7 +52,8 @@ impl Report<'_> {
     /// subfolder `failed`. Returns where it went.
     pub fn write_unless_worse(&self, folder: &Path) -> Result<PathBuf> {
         let aside = folder.join(FAILED);
-        if folder.join("samples.csv").exists() && self.results.failures().count() > Inventory::read(folder).failed_jobs
+        if ["samples.csv", "orderings.csv"].iter().any(|table| folder.join(table).exists())
+            && self.results.unfinished() > Inventory::read(folder).failed_jobs
         {
             return self.write(&aside).map(|()| aside);
         }
@@ -66,7 +67,8 @@ impl Report<'_> {
 
     /// Writes all files, and removes those that only the folder's earlier report had.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let figures = figures::figures(&self.cells)?;
+        let mut figures = figures::figures(&self.cells)?;
+        figures.extend(orderings::figures(self.results)?);
         let mut files = Vec::new();
         for table in &self.tables {
             files.push((format!("{}.csv", table.name), Content::Csv(&table.frame)));
@@ -77,7 +79,8 @@ impl Report<'_> {
             }
         }
         files.push(("report.html".into(), Content::Text(page::page(self, &figures))));
-        let subjects = file_names(self.results.plan.subjects.iter().map(subject_name));
+        let lines = self.results.plan.product_lines.iter().map(|line| line.name.clone());
+        let subjects = file_names(self.results.plan.subjects.iter().map(subject_name).chain(lines));
         for figure in figures {
             files
                 .push((format!("figures/{}-{}.svg", subjects[figure.subject], figure.kind), Content::Text(figure.svg)));
@@ -88,13 +91,13 @@ impl Report<'_> {
         remove_abandoned_drafts(folder);
         let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).in_file(folder)?;
         let inventory = Inventory {
-            failed_jobs: self.results.failures().count(),
+            failed_jobs: self.results.unfinished(),
             files: files.iter().map(|(name, _)| name.into()).collect(),
         };
         let provenance = Provenance {
             format: 1,
             sampline: env!("CARGO_PKG_VERSION"),
-            jobs: self.results.jobs().count(),
+            jobs: self.results.job_count(),
             inventory: &inventory,
             runs: &self.results.runs,
             experiment: &self.results.plan,

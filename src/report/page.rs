@@ -8,7 +8,7 @@ use super::Report;
 use super::cells::{subject_name, treatment_names};
 use super::figures::Figure;
 use super::sheet::{Sheet, printable};
-use crate::experiment::{Results, RunRecord, Subject};
+use crate::experiment::{Plan, ProductLineRecord, Results, RunRecord, Subject};
 
 /// Subjects whose figures do not fit in this stay in their files, so that the page stays under 5 MB.
 const FIGURE_BYTES: usize = 3_500_000;
@@ -42,13 +42,23 @@ const METHOD: [(&str, &str); 5] = [
     ),
 ];
 
+const ORDERING_METHOD: (&str, &str) = (
+    "APCC",
+    "1 − Σ position/(n·m) + 1/(2n), for the n tests that a product inherits and the position at which each of m \
+     connectors of changed components is first covered (Lachmann et al., 2016). Products without such a connector \
+     are left out. The score of a random order is the exact mean over all orders.",
+);
+
 pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
     let Results { plan, runs, .. } = report.results;
     let typeset = report.tables.iter().filter(|table| table.caption.is_some());
     let (leading, trailing): (Vec<_>, Vec<_>) =
         typeset.partition(|table| !["comparisons", "times"].contains(&table.name));
     let tables = |tables: &[&super::Table]| html! { @for table in tables { h2.table id=(table.name) { (table.name) } (Sheet::new(table).html()) } };
-    let (jobs, failed) = (report.results.jobs().count(), report.results.failures().count());
+    let (jobs, failed) = (report.results.job_count(), report.results.failures().count());
+
+    let method = METHOD.into_iter().filter(|_| !plan.subjects.is_empty());
+    let method = method.chain((!plan.product_lines.is_empty()).then_some(ORDERING_METHOD));
 
     let mut room = Some(FIGURE_BYTES);
     let (shown, omitted): (Vec<&[Figure]>, Vec<_>) =
@@ -67,15 +77,18 @@ pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
         @if failed > 0 {
             p.warning { a href="#failures" { (failed) " of " (jobs) " jobs" } " have no sound sample. All figures rest on the others." }
         }
+        @if report.results.pending_orderings() > 0 {
+            p.warning { (report.results.pending_orderings()) " of the jobs that order tests have not run." }
+        }
         (tables(&leading))
         #figures {
-            @for figures in shown { (section(&plan.subjects[figures[0].subject], figures)) }
+            @for figures in shown { (section(plan, figures)) }
             @if !omitted.is_empty() { p.warning { "The figures of " (omitted.len()) " more histories are in the folder figures/." } }
         }
         (tables(&trailing))
         @if failed > 0 { h2 #failures { "Failures" } (failures(report.results).html()) }
         h2 #method { "Method" }
-        dl { @for (term, text) in METHOD { dt { (term) } dd { (text) } } }
+        dl { @for (term, text) in method { dt { (term) } dd { (text) } } }
         h2 #provenance { "Provenance" }
         @for dataset in &plan.datasets {
             p {
@@ -83,7 +96,7 @@ pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
                 @if let Some(licence) = &dataset.licence { " Licence: " (licence) "." }
             }
         }
-        p { "provenance.json has the hashes of all inputs, and samples.csv every seed. These runs did the jobs:" }
+        p { "provenance.json has the hashes of all inputs" @if !plan.subjects.is_empty() { ", and samples.csv every seed" } ". These runs did the jobs:" }
         (machines(runs).html())
         h3 { "Experiment file" }
         pre { (plan.text.chars().take(TEXT_SHOWN).collect::<String>()) }
@@ -109,11 +122,29 @@ pub(super) fn document(title: &str, body: &Markup) -> String {
     .into_string()
 }
 
-fn section(subject: &Subject, figures: &[Figure]) -> Markup {
+fn subject_heading(subject: &Subject) -> Markup {
     let (first, last) = (&subject.versions[0].name, &subject.versions[subject.versions.len() - 1].name);
     html! {
         h2 { (printable(&subject_name(subject), 200)) }
         @if subject.is_history { p.caption { (HumanCount(subject.versions.len() as u64)) " versions, from " (first) " to " (last) "." } }
+    }
+}
+
+fn product_line_heading(line: &ProductLineRecord) -> Markup {
+    html! {
+        h2 { (printable(&line.name, 200)) }
+        p.caption { "Products: " (line.products) " · Tests: " (line.tests) }
+        @for warning in &line.warnings { p.caption { "In its files, " (warning) "." } }
+    }
+}
+
+fn section(plan: &Plan, figures: &[Figure]) -> Markup {
+    let heading = match figures[0].subject.checked_sub(plan.subjects.len()) {
+        Some(line) => product_line_heading(&plan.product_lines[line]),
+        None => subject_heading(&plan.subjects[figures[0].subject]),
+    };
+    html! {
+        (heading)
         .figures {
             @for figure in figures {
                 figure class=(figure.kind) {

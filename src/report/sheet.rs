@@ -36,7 +36,8 @@ impl Sheet {
         let (constant, varying): (Vec<_>, Vec<_>) =
             filled.map(|column| (column, texts(column))).partition(|(column, texts)| {
                 let name = column.name().as_str();
-                (CONDITIONS.contains(&name) || ["history", "source"].contains(&name)) && texts.iter().all_equal()
+                (CONDITIONS.contains(&name) || ["history", "product_line", "source"].contains(&name))
+                    && texts.iter().all_equal()
             });
         Self {
             file: format!("{}.csv", table.name),

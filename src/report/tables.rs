@@ -6,13 +6,24 @@ use rayon::prelude::*;
 use super::cells::Cell;
 use super::frame::Frame;
 use super::statistics::{deviation, mean, quartiles};
-use super::{Table, comparisons};
+use super::{Table, comparisons, orderings};
 use crate::error::Result;
 use crate::experiment::{Plan, Results, SampleRecord, Series};
 
 /// The tables in the order in which the page shows them.
 pub(super) fn all(results: &Results, cells: &[Cell]) -> Result<Vec<Table>> {
-    let builders = [stability, sizes, comparisons::table, times, samples, similarity, noise, versions];
+    let builders = [
+        stability,
+        sizes,
+        orderings::means,
+        comparisons::table,
+        times,
+        samples,
+        similarity,
+        noise,
+        versions,
+        orderings::by_product,
+    ];
     builders.par_iter().map(|build| build(results, cells)).collect()
 }
 

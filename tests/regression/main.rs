@@ -2,6 +2,8 @@
 
 mod body_comfort;
 mod code;
+#[cfg(feature = "report")]
+mod experiment;
 mod prioritize;
 mod retest;
 mod retest_properties;

@@ -7,7 +7,7 @@ use sampline::report::{subject_name, treatment_names};
 
 use crate::cli::output::{counted, emit};
 
-pub fn print(plan: &Plan, workload: &[Workload]) -> Result<()> {
+pub fn print(plan: &Plan, workload: &[Workload], (orderings, due_orderings): (usize, usize)) -> Result<()> {
     let names = treatment_names(plan, true);
     let mut table = comfy_table::Table::new();
     table
@@ -19,7 +19,8 @@ pub fn print(plan: &Plan, workload: &[Workload]) -> Result<()> {
     }
     table.column_iter_mut().skip(2).for_each(|column| column.set_cell_alignment(comfy_table::CellAlignment::Right));
     let sum = |count: fn(&Workload) -> usize| workload.iter().map(count).sum::<usize>();
-    let (jobs, due, failed) = (sum(|part| part.jobs), sum(|part| part.due), sum(|part| part.failed));
+    let (jobs, due, failed) =
+        (orderings + sum(|part| part.jobs), due_orderings + sum(|part| part.due), sum(|part| part.failed));
 
     emit(None, |out| {
         for subject in &plan.subjects {
@@ -33,7 +34,18 @@ pub fn print(plan: &Plan, workload: &[Workload]) -> Result<()> {
                 }?;
             }
         }
-        writeln!(out, "\n{}\n", table.trim_fmt())?;
+        if !workload.is_empty() {
+            writeln!(out, "\n{}\n", table.trim_fmt())?;
+        }
+        for line in &plan.product_lines {
+            let (products, tests) = (counted(line.products, "product"), counted(line.tests, "test"));
+            writeln!(
+                out,
+                "{}: {products} and {tests}, ordered in {}",
+                line.name,
+                counted(plan.prioritizers.len(), "way")
+            )?;
+        }
         if plan.noise_floor && plan.subjects.iter().any(|subject| subject.is_history) {
             writeln!(out, "Each repetition has a job per version, and one for its noise floor.")?;
         }

@@ -112,14 +112,15 @@ pub fn publish(
             (results.describe(series), record.job.reason.as_deref().unwrap_or_default());
         say!("{}: {} on {} {version}: {reason}", record.job.status, treatment.label, subject.name);
     }
-    if !pending.is_empty() {
-        say!("pending: {}; run the experiment again to finish it", counted(pending.len(), "job"));
+    let pending = pending.len() + results.pending_orderings();
+    if pending > 0 {
+        say!("pending: {}; run the experiment again to finish it", counted(pending, "job"));
     }
     if out.is_none() && place != folder.path() {
         say!("the earlier report in {} has fewer failed jobs, so it stays", folder.path().display());
     }
     let (jobs, ran) =
-        (counted(results.jobs().count(), "job"), ran.map(|ran| format!(", {ran} run now")).unwrap_or_default());
+        (counted(results.job_count(), "job"), ran.map(|ran| format!(", {ran} run now")).unwrap_or_default());
     say!("{jobs}{ran}, {} failed; the tables and report.html are in {}", failed.len(), place.display());
-    Ok(Verdict::passed_if(failed.is_empty() && pending.is_empty()))
+    Ok(Verdict::passed_if(failed.is_empty() && pending == 0))
 }

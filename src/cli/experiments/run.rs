@@ -26,7 +26,7 @@ pub struct Run {
     #[arg(long)]
     dry_run: bool,
 
-    /// Do this sampler's jobs again, even those that are done
+    /// Do this sampler's or prioritizer's jobs again, even those that are done
     #[arg(long, value_name = "SAMPLER")]
     rerun: Vec<String>,
 
@@ -49,13 +49,16 @@ impl Run {
         let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
         let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
         faults.take(SHOWN).for_each(|fault| say!("warning: the jobs of this model will fail: {fault}"));
+        let warnings = experiment.plan().product_lines.iter().flat_map(|line| &line.warnings);
+        warnings.for_each(|warning| say!("warning: {warning}"));
 
         let is_alone = self.shard.is_none() && !self.dry_run;
         let folder = if is_alone { ResultFolder::open_alone(&out, control) } else { ResultFolder::open(&out) }?;
         warn_of_damage(&folder);
         if self.dry_run {
             let workload = experiment.workload(&folder, self.shard, &self.rerun)?;
-            return dry_run::print(experiment.plan(), &workload).map(|()| Verdict::Passed);
+            let orderings = experiment.ordering_workload(&folder, self.shard, &self.rerun);
+            return dry_run::print(experiment.plan(), &workload, orderings).map(|()| Verdict::Passed);
         }
         experiment.forget(&folder, self.shard, &self.rerun)?;
         if self.slurm.slurm && self.slurm.submit(&experiment, self.experiment.as_deref(), &folder)? {
@@ -67,7 +70,8 @@ impl Run {
             return publish(&folder, &folder.results_of(experiment.plan().clone(), control)?, Some(ran), None, control);
         }
         let workload = experiment.workload(&folder, self.shard, &[])?;
-        let jobs: usize = workload.iter().map(|part| part.jobs).sum();
+        let (orderings, _) = experiment.ordering_workload(&folder, self.shard, &[]);
+        let jobs = orderings + workload.iter().map(|part| part.jobs).sum::<usize>();
         let failed: usize = workload.iter().map(|part| part.failed + part.due).sum();
         say!(
             "{}, {ran} run now, {failed} failed; after all shards, run `sampline merge {}`",

@@ -1,0 +1,89 @@
+//! The tables and the figure of the jobs that order tests.
+
+use itertools::Itertools;
+
+use super::Table;
+use super::cells::Cell;
+use super::chart::{self, Trace};
+use super::figures::{Figure, MAX_TREATMENTS};
+use super::frame::Frame;
+use crate::error::Result;
+use crate::experiment::{Ordering, Plan, Results};
+use crate::regression::prioritize::{Record, mean};
+
+fn records(ordering: &Ordering) -> &[Record] {
+    ordering.record.as_ref().map_or(&[], |record| &record.products)
+}
+
+/// Rows that start with their product line and prioritizer.
+fn of_orderings<'a, T>(plan: &Plan, rows: impl IntoIterator<Item = (&'a Ordering, T)>) -> Frame<(&'a Ordering, T)> {
+    Frame::<(&Ordering, T)>::new(rows)
+        .column("product_line", |(ordering, _)| plan.product_lines[ordering.product_line].name.as_str())
+        .column("technique", |(ordering, _)| plan.prioritizers[ordering.prioritizer].label.as_str())
+        .settings(&plan.prioritizer_settings(), &|(ordering, _)| ordering.prioritizer)
+}
+
+pub(super) fn means(results: &Results, _: &[Cell]) -> Result<Table> {
+    of_orderings(&results.plan, results.orderings.iter().map(|ordering| (ordering, records(ordering))))
+        .column("apcc", |(_, records)| mean(records.iter().map(|record| record.apcc)))
+        .column("apfd", |(_, records)| mean(records.iter().map(|record| record.apfd)))
+        .count("products", |(_, records)| records.iter().filter(|record| record.apcc.is_some()).count())
+        .column("seconds", |(ordering, _)| ordering.record.as_ref().map(|record| record.seconds))
+        .finish(
+            "apcc",
+            Some(
+                "How early each order covers the changed connectors (APCC) and detects faults (APFD), \
+                 as the mean over the products that have any. Greedy optimizes the very metric APCC.",
+            ),
+        )
+}
+
+pub(super) fn by_product(results: &Results, _: &[Cell]) -> Result<Table> {
+    let rows =
+        results.orderings.iter().flat_map(|ordering| records(ordering).iter().map(move |record| (ordering, record)));
+    of_orderings(&results.plan, rows)
+        .column("product", |&(_, record)| record.product.as_str())
+        .count("new", |(_, record)| record.counts.new)
+        .count("reusable", |(_, record)| record.counts.reusable)
+        .count("retest", |(_, record)| record.counts.retest)
+        .count("obsolete", |(_, record)| record.counts.obsolete)
+        .count("targets", |(_, record)| record.counts.targets)
+        .column("apcc", |(_, record)| record.apcc)
+        .column("apfd", |(_, record)| record.apfd)
+        // A test is named after its file, so no name has a slash.
+        .column("order", |(_, record)| record.order.join("/"))
+        .finish("orderings", None)
+}
+
+/// One figure per product line. Those count as subjects after the ones that are sampled.
+pub(super) fn figures(results: &Results) -> Result<Vec<Figure>> {
+    let (plan, settings) = (&results.plan, results.plan.prioritizer_settings());
+    let name = |at: usize| {
+        let label = &plan.prioritizers[at].label;
+        let alike = plan.prioritizers.iter().positions(|other| other.label == *label).collect_vec();
+        let telling =
+            settings[at].iter().filter(|&(key, value)| alike.iter().any(|&other| settings[other][key] != *value));
+        telling.fold(label.clone(), |name, (key, value)| format!("{name} {key}={value}"))
+    };
+    let trace = |ordering: &Ordering| {
+        let values = records(ordering).iter().filter_map(|record| record.apcc).collect_vec();
+        (!values.is_empty()).then(|| Trace {
+            name: name(ordering.prioritizer),
+            colour: chart::colour(ordering.prioritizer),
+            values,
+        })
+    };
+    let figure = |orderings: &[Ordering]| {
+        let traces = orderings.iter().take(MAX_TREATMENTS).filter_map(trace).collect_vec();
+        let mut caption =
+            "One value per product. Boxes span the quartiles, and whiskers the values within 1.5 box lengths."
+                .to_owned();
+        if orderings.len() > MAX_TREATMENTS {
+            caption += &format!(" Only the first {MAX_TREATMENTS} of {} settings are shown.", orderings.len());
+        }
+        let subject = plan.subjects.len() + orderings[0].product_line;
+        let figure = |svg| Figure { subject, kind: "apcc", title: "Changes covered", caption, svg };
+        (!traces.is_empty()).then(|| chart::boxes(&traces, "APCC", false).map(figure))
+    };
+    results.orderings.chunk_by(|a, b| a.product_line == b.product_line).filter_map(figure).collect()
+}
