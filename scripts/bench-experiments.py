@@ -92,7 +92,5 @@ with tempfile.TemporaryDirectory() as scratch, open(f"{scratch}/log", "w") as lo
             show("  peak MiB", full.mebibytes, high=1024)
         again = min(run(FULL, options.full) for _ in range(options.runs))
         show("full study once more, seconds", again.seconds, high=5)
-        show(
-            "  in the store on the first run, percent", 100 * again.store_share, high=5
-        )
+        show("  in the store on the first run, percent", 100 * again.store_share, high=5)
 sys.exit(any(missed))

@@ -23,9 +23,7 @@ MODELS = Path(os.environ["SAMPLINE_DATA"], "busybox-monthly/010_models").resolve
 
 def run(command: str) -> str:
     """The output of a command. An incomplete sample is no failure here."""
-    ended = subprocess.run(
-        [BINARY, *command.split()], capture_output=True, text=True, check=False
-    )
+    ended = subprocess.run([BINARY, *command.split()], capture_output=True, text=True, check=False)
     if ended.returncode not in (0, 1):
         sys.exit(ended.stderr)
     return ended.stdout

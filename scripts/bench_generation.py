@@ -43,9 +43,7 @@ def diagram(chooser: random.Random) -> Iterator[str]:
     """Three lifelines and seven messages, which depend on up to five features."""
 
     def call() -> str:
-        return (
-            f"m{chooser.randrange(METHODS)}({chooser.choice(['size', 'level'])}, text)"
-        )
+        return f"m{chooser.randrange(METHODS)}({chooser.choice(['size', 'level'])}, text)"
 
     yield "@startuml\nactor User"
     for name, number in zip("abc", chooser.sample(range(CLASSES), 3), strict=True):
@@ -69,9 +67,7 @@ def write_design(folder: Path, diagrams: int, products: int) -> None:
         "classes.puml": list(classes(chooser)),
         "design.toml": list(catalog(chooser)),
     }
-    files |= {
-        f"scenario-{number}.puml": list(diagram(chooser)) for number in range(diagrams)
-    }
+    files |= {f"scenario-{number}.puml": list(diagram(chooser)) for number in range(diagrams)}
     for name, lines in files.items():
         (folder / name).write_text("\n".join(lines) + "\n")
 
@@ -110,17 +106,12 @@ def main() -> None:
                 language,
             ]
             for situation in ["new folder", "same folder again"]:
-                runs = [
-                    timed([*command, "-o", f"{out}/{language}-{run}"])
-                    for run in range(RUNS)
-                ]
+                runs = [timed([*command, "-o", f"{out}/{language}-{run}"]) for run in range(RUNS)]
                 wall, cpu = (
                     statistics.median(run[0] for run in runs),
                     statistics.median(run[1] for run in runs),
                 )
-                print(
-                    f"{language}, {situation}: {wall:.2f} s wall, {cpu:.2f} s CPU; {runs[0][2].split(' in ')[0]}"
-                )
+                print(f"{language}, {situation}: {wall:.2f} s wall, {cpu:.2f} s CPU; {runs[0][2].split(' in ')[0]}")
 
 
 if __name__ == "__main__":

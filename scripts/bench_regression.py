@@ -59,17 +59,13 @@ def one_file(folder: Path) -> str:
         for place in range(size):
             state, last = first + place, first + size - 1
             old.append((state, f"work{place}", min(state + 1, last)))
-            old.append(
-                (state, f"poll{place}", chooser.randint(state - place // 8, last))
-            )
+            old.append((state, f"poll{place}", chooser.randint(state - place // 8, last)))
         for n, action in enumerate(chooser.sample(range(30), 6 + cluster % 2)):
             target = (cluster + 1) % clusters if n == 0 else chooser.randrange(clusters)
             for exit_ in chooser.sample(range(size), 3 if n < 4 else 2):
                 old.append((first + exit_, f"route{action}", target * size))
     write_aut(folder / "old.aut", old)
-    added = [
-        (chooser.randrange(clusters * size), "route_planned", 0) for _ in range(50)
-    ]
+    added = [(chooser.randrange(clusters * size), "route_planned", 0) for _ in range(50)]
     write_aut(folder / "new.aut", old + added)
     return f"retest architecture {folder}/old.aut {folder}/new.aut --json"
 
@@ -116,9 +112,7 @@ def measure(binary: str, title: str, arguments: str) -> None:
         start = time.perf_counter()
         with tempfile.TemporaryFile() as messages:
             command = [binary, *arguments.split()]
-            process = subprocess.Popen(
-                command, stdout=subprocess.DEVNULL, stderr=messages
-            )
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
             _, status, usage = os.wait4(process.pid, 0)
             if status != 0:
                 messages.seek(0)
@@ -134,20 +128,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         usual = product_line(folder / "usual", 10_000, 500, 15)
-        measure(
-            binary, "10,000 tests of 15 messages, sb-db", f"{usual} --technique sb-db"
-        )
+        measure(binary, "10,000 tests of 15 messages, sb-db", f"{usual} --technique sb-db")
         measure(binary, "The same, all ten techniques", usual)
         long = product_line(folder / "long", 10_000, 5000, 100)
-        measure(
-            binary, "10,000 tests of 100 messages, sb-db", f"{long} --technique sb-db"
-        )
+        measure(binary, "10,000 tests of 100 messages, sb-db", f"{long} --technique sb-db")
         files = one_file(folder)
         measure(binary, "One file each", f"{files} --observe route*")
         measure(binary, "The same, nothing hidden", files.removesuffix("--json"))
-        measure(
-            binary, "Eight components each", f"{components(folder)} --observe route*"
-        )
+        measure(binary, "Eight components each", f"{components(folder)} --observe route*")
         measure(binary, "Coverage of 1,000 tests", coverage(folder / "runs"))
 
 

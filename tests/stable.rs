@@ -150,3 +150,33 @@ fn under_a_limit_the_old_rows_stay_and_new_ones_cover_what_they_can() {
         assert_eq!(sandbox.read("s.csv"), "1,2,3,4\n1,0,1,0\n0,1,0,1\n");
     }
 }
+
+#[test]
+fn doubtful_calls_are_refused_before_anything_is_written() {
+    let (sandbox, model) = (sampled(2), version(4));
+    let before = sandbox.read("s.csv");
+    let refuse =
+        |more: &[&str], phrase| sandbox.refuse(&[&["sample", &model, "-o", "s.csv"], more].concat(), &[phrase]);
+    sandbox.write("k.csv", "Budget,USB,RCK\n0,-,0\n");
+    refuse(&["--keep", "k.csv"], "mix `0` and `-`");
+    refuse(&["--from", "s.csv", "--witness", "w.json"], "--witness needs `compact`");
+    refuse(&["--witness", "s.csv"], "this is the sample");
+    refuse(&["--from", "s.csv", "--rename", "Typo=RCK"], "cannot rename `Typo`");
+    assert_eq!(sandbox.read("s.csv"), before);
+}
+
+#[test]
+fn an_update_in_place_keeps_the_format() {
+    let sandbox = Sandbox::new();
+    sandbox.succeed(&["sample", &version(2), "--effort", "0", "--format", "featureide-csv", "-o", "s.csv"]);
+    sandbox.succeed(&["sample", &version(4), "--from", "s.csv", "-o", "s.csv"]);
+    assert!(sandbox.read("s.csv").starts_with("Configuration;"));
+}
+
+#[test]
+fn a_limit_excuses_gaps_only_once_it_is_used_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.dimacs", "p cnf 2 0\n").write("s.csv", "1,2\n1,0\n0,1\n");
+    let code = |limit| sandbox.run(&["check", "m.dimacs", "s.csv", "--limit", limit]).code;
+    assert_eq!(["1", "2", "3"].map(code), [Some(1), Some(0), Some(1)]);
+}

@@ -125,7 +125,9 @@ impl Check {
             percent: coverage.percent(),
         };
         if self.json { print_json(&findings) } else { print(findings.text()) }?;
-        let is_enough = findings.complete || min_coverage.is_some() || limit.is_some();
+        // A limit excuses gaps only in a sample that has used it up.
+        let is_full = limit.is_some_and(|limit| sample.size() >= limit.get());
+        let is_enough = findings.complete || min_coverage.is_some() || is_full;
         Ok(Verdict::passed_if(findings.valid && is_enough && findings.faults.is_empty()))
     }
 }

@@ -26,7 +26,7 @@ pub struct GoalArguments {
     #[arg(long, value_name = "FILE")]
     keep: Option<PathBuf>,
 
-    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; with a limit, 0]
+    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; at the limit, 0]
     #[arg(long, value_name = "SHARE")]
     min_coverage: Option<f64>,
 }
@@ -210,8 +210,13 @@ pub struct RenameArguments {
 }
 
 impl RenameArguments {
+    pub fn is_empty(&self) -> bool {
+        self.rename.is_empty()
+    }
+
     /// These renames on top of `others`, for the step from the `old` features to the `new`.
     pub fn resolve(&self, mut others: Renames, old: &[String], new: &[String]) -> Result<Renames> {
+        let mut flagged = Vec::new();
         for rename in &self.rename {
             // Names such as `BUFFER=64` hold the sign themselves, so prefer a split that names a feature.
             let mut splits = rename.match_indices('=').map(|(at, _)| (&rename[..at], &rename[at + 1..]));
@@ -219,9 +224,16 @@ impl RenameArguments {
             let (from, to) = known
                 .or(splits.next())
                 .ok_or_else(|| Error::new(format_args!("`--rename {rename}` must read OLD=NEW")))?;
-            others.0.insert(from.to_owned(), to.to_owned());
+            flagged.push((from.to_owned(), to.to_owned()));
         }
+        others.0.extend(flagged.iter().cloned());
         others.ensure_known(old, new)?;
+        // A settings file also holds the renames of earlier steps, but a flag is meant for this one.
+        let applies = |(from, to): &&(String, String)| old.contains(from) && !old.contains(to) && !new.contains(from);
+        if let Some((from, to)) = flagged.iter().find(|rename| !applies(rename)) {
+            let cause = "only the old sample may have the old name, and only the new version the new one";
+            return Err(Error::new(format_args!("cannot rename `{from}` to `{to}`: {cause}")));
+        }
         Ok(others)
     }
 }

@@ -1,5 +1,6 @@
 //! `sampline sample`.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
@@ -58,7 +59,7 @@ impl SampleCommand {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let goal = self.goal.load()?;
         let sampler = self.sampler(&goal)?;
-        let format = self.format.or(self.out.as_deref().map(Format::for_path)).unwrap_or_default();
+        let format = self.format(&goal)?;
         self.ensure_writable(format, &goal)?;
         let earlier = self.earlier(&goal)?;
         let (model, kept) = (&goal.model, &goal.kept);
@@ -75,18 +76,15 @@ impl SampleCommand {
             Some(path) => outcome.sample.write_as(path, format, Some(model))?,
             None => emit(None, |out| outcome.sample.write_to(out, format, Some(model)))?,
         }
-        say!("{}", describe_size(&outcome, sampler.promises_coverage()));
+        say!("{}", describe_size(&outcome, self.sampler_settings.limit.or(goal.limit)));
         if let Some(path) = &self.witness {
             let witness = outcome
                 .witness
                 .as_ref()
-                .ok_or_else(|| Error::new("there is no witness: only `compact` with some effort looks for one"))?;
+                .ok_or_else(|| Error::new("there is no witness: the search for one had no time to start"))?;
             write_atomically(path, |out| witness.write(model, out))?;
         }
-        if control.is_stopped() {
-            return Ok(Verdict::Passed);
-        }
-        if let Some(earlier) = earlier.filter(|_| !self.is_exploring()) {
+        if let Some(earlier) = earlier.filter(|_| !self.is_exploring() && !control.is_stopped()) {
             let comparison = compare(&earlier, &outcome.sample, control)?;
             changes::of_features(&FeatureChanges::between(earlier.features(), model.features()))
                 .iter()
@@ -99,9 +97,22 @@ impl SampleCommand {
         }
         let is_limited = self.sampler_settings.limit.or(goal.limit).is_some();
         if !sampler.promises_coverage() && (is_limited || goal.min_coverage.is_some()) {
-            return report_gaps(&outcome.sample, goal, control);
+            // Ctrl-C ends the search, but must not spare its result the minimum coverage.
+            let control = if control.is_stopped() { Control::default() } else { control.clone() };
+            return report_gaps(&outcome.sample, goal, &control);
         }
         Ok(Verdict::Passed)
+    }
+
+    /// The format to write. A sample that is updated in place keeps the one that it has.
+    fn format(&self, goal: &Goal) -> Result<Format> {
+        match (self.format, &self.out) {
+            (Some(format), _) => Ok(format),
+            (None, Some(out)) if self.from.iter().any(|from| is_same_file(from, out)) => {
+                Format::of(out, None).or_else(|_| Format::of(out, Some(&goal.model)))
+            }
+            (None, out) => Ok(out.as_deref().map(Format::for_path).unwrap_or_default()),
+        }
     }
 
     fn is_exploring(&self) -> bool {
@@ -120,6 +131,10 @@ impl SampleCommand {
             format!("`{name}` cannot keep rows; use `compact` or `stable`")
         } else if self.is_exploring() && self.from.is_empty() {
             "--explore needs the earlier samples; name each with --from".to_owned()
+        } else if self.witness.is_some() && !sampler.seeks_witness() {
+            "--witness needs `compact` with some effort or time; nothing else looks for a lower bound".to_owned()
+        } else if self.from.is_empty() && !self.renames.is_empty() {
+            "--rename applies to an earlier sample; name it with --from".to_owned()
         } else if is_updating && self.from.len() > 1 {
             "only --explore takes more than one --from".to_owned()
         } else {
@@ -133,11 +148,18 @@ impl SampleCommand {
         if format.is_folder() && self.out.is_none() {
             return Err(Error::new(format_args!("the format {format} is a folder; name one with --out")));
         }
+        if let Some(witness) = self
+            .witness
+            .as_ref()
+            .filter(|&witness| self.out.iter().chain(&self.from).any(|other| is_same_file(witness, other)))
+        {
+            return Err(Error::new("this is the sample; write the witness to another file").in_file(witness));
+        }
         for path in self.out.iter().filter(|_| !format.is_folder()).chain(&self.witness) {
             if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
                 return Err(Error::new("this is a folder, or lies in one that does not exist").in_file(path));
             }
-            let is_same = |other: &Path| path.canonicalize().is_ok_and(|path| other.canonicalize().ok() == Some(path));
+            let is_same = |other: &Path| is_same_file(path, other);
             if is_same(goal.model.source().as_ref()) {
                 return Err(Error::new("this is the model; write to another file").in_file(path));
             } else if !format.is_readable() && self.from.iter().any(|from| is_same(from)) {
@@ -170,7 +192,13 @@ impl SampleCommand {
     }
 }
 
-fn describe_size(outcome: &Outcome, is_complete: bool) -> String {
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    resolve(a) == resolve(b)
+}
+
+fn describe_size(outcome: &Outcome, limit: Option<NonZeroUsize>) -> String {
+    let is_complete = limit.is_none_or(|limit| outcome.sample.size() < limit.get());
     let size = counted(outcome.sample.size(), "configuration");
     match outcome.witness.as_ref().map(|witness| witness.bound()) {
         Some(bound) if is_complete && bound == outcome.sample.size() => format!("{size}, proven minimal"),

@@ -54,6 +54,11 @@ impl fmt::Display for Format {
 }
 
 impl Format {
+    /// The format that a file or folder has. Some can only be told with the `model`.
+    pub fn of(path: &Path, model: Option<&Model>) -> Result<Self> {
+        Ok(read(path, None, model)?.1)
+    }
+
     /// Whether a sample is a folder with a file per configuration.
     pub fn is_folder(self) -> bool {
         self.file_extension().is_some()

@@ -39,6 +39,11 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
     let named = head.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1).max(labels);
     let found = format.unwrap_or_else(|| head.format(labels));
     let has_signs = matches!(found, Format::FeatureideCsv | Format::Featjar);
+    let has_cell =
+        |sought: &[u8]| head.first_rows.iter().flat_map(|(_, row)| row).any(|cell| cell.trim_ascii() == sought);
+    if has_signs && format.is_none() && labels == 0 && has_cell(b"0") && !has_cell(b"+") {
+        bail!(at head.line, "the cells mix `0` and `-`, and either could mean undecided; write 0 for deselected, and leave undecided cells empty");
+    }
     let features_down = labels > 0 && head.names[labels - 1].eq_ignore_ascii_case(FEATURES_DOWN);
 
     if let Some(nameless) = (labels..named).find(|&column| head.names[column].is_empty()) {

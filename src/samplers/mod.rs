@@ -58,6 +58,11 @@ pub trait Sampler: Send + Sync {
         false
     }
 
+    /// Whether it looks for an [`Outcome::witness`].
+    fn seeks_witness(&self) -> bool {
+        false
+    }
+
     /// Whether it honours [`Task::kept`].
     fn keeps_rows(&self) -> bool {
         false

@@ -44,6 +44,10 @@ impl Sampler for Compact {
         self.explore
     }
 
+    fn seeks_witness(&self) -> bool {
+        self.budget != Budget::Effort(0)
+    }
+
     fn keeps_rows(&self) -> bool {
         true
     }
