@@ -11,8 +11,8 @@ const RADIO: &str = "c 1 Radio\nc 2 Navigation, \"GPS\"\np cnf 2 1\n-2 1 0\n";
 fn a_sample_passes_its_check_and_equals_itself() {
     let sandbox = Sandbox::new();
     let model = in_repository("data/body-comfort/v4.xml");
-    sandbox.succeed(&["sample", &model, "-t", "3", "-o", "sample.csv"]);
-    assert_eq!(sandbox.succeed(&["sample", &model, "-t", "3"]).stdout, sandbox.read("sample.csv"));
+    sandbox.succeed(&["sample", &model, "-t", "3", "--effort", "2", "-o", "sample.csv"]);
+    assert_eq!(sandbox.succeed(&["sample", &model, "-t", "3", "--effort", "2"]).stdout, sandbox.read("sample.csv"));
     let check = sandbox.succeed(&["check", &model, "sample.csv", "-t", "3", "--json"]).json();
     assert_eq!(check["valid_interactions"], check["covered_interactions"]);
     assert_eq!(sandbox.succeed(&["compare", "sample.csv", "sample.csv", "--json"]).json()["similarity"], 1.0);

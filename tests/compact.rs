@@ -151,7 +151,7 @@ fn no_bound_passes_a_published_size_and_no_size_a_published_bound() {
         .filter(|row| number(row, "features") < 6000.0)
     {
         let model = public_data(&format!("benchmark/{}.dimacs", row["model"]));
-        sandbox.succeed(&["sample", &model, "--effort", "10", "-o", "s.csv", "--witness", "w.json"]);
+        sandbox.succeed(&["sample", &model, "--effort", "3", "-o", "s.csv", "--witness", "w.json"]);
         let check = sandbox.succeed(&["check", &model, "s.csv", "--witness", "w.json", "--json"]).json();
         assert_eq!(check["valid_interactions"].to_string(), row["valid_pairs"], "{model}");
         assert!(check["lower_bound"].as_f64().unwrap() <= number(row, "sammy_best_size"), "{model}");

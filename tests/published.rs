@@ -50,7 +50,8 @@ fn benchmark_samples_have_the_published_pairs_and_pass_an_independent_checker() 
         let is_small = number(&row, "features") <= 1400.0;
         let samplers: &[&str] = if is_small { &["compact", "chvatal", "icpl", "incling", "yasa"] } else { &[] };
         for sampler in samplers {
-            sandbox.succeed(&["sample", &model, "--sampler", sampler, "-o", "sample.csv"]);
+            let effort: &[&str] = if *sampler == "compact" { &["--effort", "2"] } else { &[] };
+            sandbox.succeed(&[&["sample", &model, "--sampler", sampler, "-o", "sample.csv"][..], effort].concat());
             let check = sandbox.succeed(&["check", &model, "sample.csv", "--json"]).json();
             assert_eq!(check["valid_interactions"].to_string(), row["valid_pairs"], "{model}");
             let verdict =

@@ -176,7 +176,7 @@ impl SampleCommand {
         let read = |path: &PathBuf| {
             // A sample that lists its features needs no model, and may then have some that the model lost.
             let old = Sample::read(path).or_else(|_| Sample::read_as(path, None, Some(&goal.model)))?;
-            let renames = self.renames.resolve(goal.renames.clone(), old.features(), features)?;
+            let renames = self.renames.for_step(goal.renames.clone(), old.features(), features)?;
             let old = renames.apply(&old, features)?;
             match FeatureChanges::between(old.features(), features) {
                 changes if changes.is_a_break() => Err(Error::new(format_args!(

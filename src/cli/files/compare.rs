@@ -66,7 +66,7 @@ impl Compare {
         let (old, new) = rayon::join(|| read(&self.old, &self.old_model), || read(&self.new, &self.new_model));
         let (old, new) = (old?, new?);
         let old =
-            self.renames.resolve(Renames::default(), old.features(), new.features())?.apply(&old, new.features())?;
+            self.renames.for_step(Renames::default(), old.features(), new.features())?.apply(&old, new.features())?;
         let features = FeatureChanges::between(old.features(), new.features());
         let comparison = compare(&old, &new, control)?;
         if comparison.shared_features == 0 {

@@ -26,7 +26,7 @@ pub fn serve(host: &Host) -> Result<()> {
     nix::sys::prctl::set_child_subreaper(true).map_err(Error::new)?;
     let mut replies = take_stdout()?;
     let (sender, requests) = mpsc::channel();
-    std::thread::spawn(move || {
+    let listener = std::thread::spawn(move || {
         let mut scratch = None;
         while let Some(request) = receive(&mut std::io::stdin()).ok().and_then(|message| decode(&message).ok()) {
             if let Request::Launch(launch) = &request {
@@ -43,9 +43,12 @@ pub fn serve(host: &Host) -> Result<()> {
     // The run has a worker for each of its threads.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::new)?;
     let mut judge = None;
-    pool.install(|| {
+    let served = pool.install(|| {
         requests.into_iter().try_for_each(|request| Ok(send(&mut replies, &answer(request, host, &mut judge))?))
-    })
+    });
+    // A reply fails when the run has died, and the listener must then get to clean up.
+    _ = listener.join();
+    served
 }
 
 fn answer(request: Request, host: &Host, loaded: &mut Option<Judge>) -> Vec<u8> {
