@@ -54,9 +54,7 @@ def prepare() -> list[str]:
         run(f"sample last.dimacs --sampler random --size 10 -o {version}.csv")
         samples.append(f"{version}.csv")
     for size in (1, 40, 1000):
-        run(
-            f"sample last.dimacs --sampler random --size {size} --seed {size} -o {size}"
-        )
+        run(f"sample last.dimacs --sampler random --size {size} --seed {size} -o {size}")
     return samples
 
 

@@ -145,10 +145,12 @@ fn under_a_limit_the_old_rows_stay_and_new_ones_cover_what_they_can() {
     let sandbox = Sandbox::new();
     sandbox.write("m.dimacs", "p cnf 4 0\n").write("s.csv", "1,2,3,4\n1,0,1,0\n");
     let step = || sandbox.succeed(&["sample", "m.dimacs", "--from", "s.csv", "--limit", "2", "-o", "s.csv"]);
-    for _ in 0..2 {
-        step();
-        assert_eq!(sandbox.read("s.csv"), "1,2,3,4\n1,0,1,0\n0,1,0,1\n");
-    }
+    // Two rows have at most 12 of the 24 pairs.
+    assert!(step().stderr.contains("50% covered"));
+    let first = sandbox.read("s.csv");
+    assert!(first.starts_with("1,2,3,4\n1,0,1,0\n"));
+    step();
+    assert_eq!(sandbox.read("s.csv"), first);
 }
 
 #[test]
