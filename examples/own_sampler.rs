@@ -1,15 +1,15 @@
-//! An experiment with a sampler of your own: `cargo run --example own_sampler -- FILE.toml DIR`.
+//! All of `sampline`, with one more sampler that experiment files can name and sweep.
 //!
-//! The file may name `best-of`, which draws `tries` samples with YASA and keeps the smallest.
+//! `cargo run --example own_sampler -- run examples/own_sampler.toml`
 
 use std::num::NonZeroU64;
-use std::path::Path;
+use std::process::ExitCode;
 
-use sampline::experiment::{Experiment, Host, ResultFolder, serve};
-use sampline::report::Report;
+use sampline::Result;
+use sampline::experiment::Host;
 use sampline::samplers::{Outcome, Sampler, Task, Yasa};
-use sampline::{Control, Error, Result};
 
+/// Draws `tries` samples with YASA, and keeps the smallest. Its fields are its keys in an experiment.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BestOf {
@@ -25,22 +25,6 @@ impl Sampler for BestOf {
     }
 }
 
-fn main() -> Result<()> {
-    // Jobs under limits run in copies of this program.
-    let host = Host::default().with_sampler("best-of", |sampler: BestOf| sampler);
-    let host = host.with_worker(std::env::current_exe()?, &["worker"]);
-    let (arguments, control): (Vec<String>, _) = (std::env::args().skip(1).collect(), Control::default());
-    match &arguments[..] {
-        [only] if only == "worker" => serve(&host),
-        [file, out] => {
-            let experiment = Experiment::read(Path::new(file), host, &control)?;
-            let folder = ResultFolder::open(Path::new(out))?;
-            experiment.run(&folder, None, &control)?;
-            let results = folder.results(&control)?;
-            let report = Report::new(&results)?;
-            println!("{}", report.summary());
-            report.write_unless_worse(folder.path()).map(drop)
-        }
-        _ => Err(Error::new("usage: own_sampler FILE.toml DIR")),
-    }
+fn main() -> ExitCode {
+    sampline::cli::main_with(Host::default().with_sampler("best-of", |sampler: BestOf| sampler))
 }

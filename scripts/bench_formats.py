@@ -1,22 +1,20 @@
 #!/usr/bin/env python3
 """Times `sampline convert` on generated files of two sizes, and on automotive02.
 
-Usage: scripts/bench_formats.py [BINARY]. SAMPLINE_DATA names the public data.
-Each figure covers the whole process: reading, translating, and writing DIMACS or CSV to nowhere.
-Reading uses one thread, so CPU time is what an idle machine takes, however busy this one is.
+SAMPLINE_DATA names the public data. Needs python-sat, and `cargo build --release` first.
 """
 
+import argparse
 import multiprocessing
 import os
 import random
-import subprocess
 import sys
 import tarfile
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-RUNS = 5
+from measuring import data, line, main, median_run
+
 GROUP = 8
 
 
@@ -78,48 +76,44 @@ def csv(features: int) -> Iterator[str]:
 
 def generate(path: Path, lines: Callable[[int], Iterator[str]], features: int) -> None:
     with path.open("w") as file:
-        file.writelines(line + "\n" for line in lines(features))
+        file.writelines(text + "\n" for text in lines(features))
 
 
-def run_once(binary: str, path: Path) -> tuple[float, float]:
-    """The CPU seconds and megabytes of one conversion."""
+def report(options: argparse.Namespace, label: str, path: Path) -> None:
     target = "csv" if path.suffix == ".csv" else "dimacs"
-    command = [binary, "convert", str(path), "--to", target, "-o", os.devnull]
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(command)}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    made, size = (
+        median_run(options.binary, "convert", path, "--to", target, "-o", os.devnull),
+        path.stat().st_size / 1e6,
+    )
+    line(label, f"{size:.1f}", f"{made.seconds:.3f}", round(size / made.seconds), round(made.mebibytes))
 
 
-def report(binary: str, label: str, path: Path) -> None:
-    seconds, memory = min(run_once(binary, path) for _ in range(RUNS))
-    size = path.stat().st_size / 1e6
-    cells = f"{size:.1f} | {seconds:.3f} | {size / seconds:.0f} | {memory:.0f}"
-    print(f"| {label} | {cells} |", flush=True)
+def generated(options: argparse.Namespace, scratch: Path) -> None:
+    """Each format at two sizes: MB, seconds, MB/s, MiB"""
+    for lines in (dimacs, xml, uvl, sxfm, csv):
+        for features in (20_000, 200_000):
+            path = scratch / f"input.{lines.__name__}"
+            # A child starts with the peak memory of this process, so keep that low.
+            writer = multiprocessing.Process(target=generate, args=(path, lines, features))
+            writer.start()
+            writer.join()
+            report(options, f"{lines.__name__}, {features:,} features", path)
 
 
-def main() -> None:
-    binary = sys.argv[1] if len(sys.argv) > 1 else "target/release/sampline"
-    print("| Input | MB | CPU seconds | MB/s | Peak MB |\n|---|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder:
-        for lines in (dimacs, xml, uvl, sxfm, csv):
-            for features in (20_000, 200_000):
-                path = Path(folder, f"input.{lines.__name__}")
-                # A child starts with the peak memory of this process, so keep that low.
-                arguments = (path, lines, features)
-                writer = multiprocessing.Process(target=generate, args=arguments)
-                writer.start()
-                writer.join()
-                report(binary, f"{lines.__name__}, {features:,} features", path)
+def published(options: argparse.Namespace, scratch: Path) -> None:
+    """The largest version of automotive02: MB, seconds, MB/s, MiB"""
+    with tarfile.open(data("histories/automotive02.tar.gz")) as archive:
+        largest = max((member for member in archive if member.name.endswith(".xml")), key=lambda member: member.size)
+        archive.extract(largest, scratch, filter="data")
+    report(options, "automotive02, XML", scratch / largest.name)
 
-        history = Path(os.environ["SAMPLINE_DATA"], "histories/automotive02.tar.gz")
-        with tarfile.open(history) as archive:
-            models = (member for member in archive if member.name.endswith(".xml"))
-            largest = max(models, key=lambda member: member.size)
-            archive.extract(largest, folder, filter="data")
-        report(binary, "automotive02, XML", Path(folder, largest.name))
+
+def baseline(_: argparse.Namespace, scratch: Path) -> None:
+    """Seconds that PySAT takes just to read the smaller DIMACS file, without starting Python"""
+    generate(scratch / "input", dimacs, 20_000)
+    start = [sys.executable, "-c", "import sys, pysat.formula; [pysat.formula.CNF(from_file=f) for f in sys.argv[1:]]"]
+    line(f"{median_run(*start, scratch / 'input').seconds - median_run(*start).seconds:.3f}")
 
 
 if __name__ == "__main__":
-    main()
+    main(argparse.ArgumentParser(description=__doc__), [generated, published, baseline])

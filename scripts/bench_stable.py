@@ -7,10 +7,9 @@ SAMPLINE_DATA names the public data. The runner checks every sample. Build with
 
 import argparse
 import json
-import tarfile
 from pathlib import Path
 
-from measuring import data, line, main, median_run, run, table
+from measuring import data, line, main, median_run, monthly_models, run, table
 
 RIVALS = ["stable", "compact", "yasa"]
 
@@ -34,10 +33,7 @@ def monthly(options: argparse.Namespace, scratch: Path) -> None:
 
 def step(options: argparse.Namespace, scratch: Path) -> None:
     """Seconds of one --from step on monthly BusyBox: the median and the slowest of all 36"""
-    for path in data("busybox-monthly/010_models").iterdir():
-        with tarfile.open(path) as archive:
-            archive.extractall(scratch, filter="data")
-    first, *later = sorted(scratch.glob("*/clean.dimacs"))
+    first, *later = monthly_models(scratch, "clean.dimacs")
     old, seconds = first.with_suffix(".csv"), []
     run(options.binary, "sample", first, "-o", old)
     for model in later:

@@ -6,24 +6,17 @@ SAMPLINE_DATA names the public data. Needs numpy and scipy, and `cargo build --r
 
 import argparse
 import json
-import tarfile
 import time
 from pathlib import Path
 
 import numpy as np
-from measuring import data, line, main, median_run, peer_figures, run
+from measuring import data, line, main, median_run, monthly_models, peer_figures, run
 from scipy.optimize import linear_sum_assignment
-
-
-def first_busybox(scratch: Path) -> Path:
-    with tarfile.open(min(data("busybox-monthly/010_models").iterdir())) as archive:
-        archive.extractall(scratch, filter="data")
-    return next(scratch.glob("*/model.xml"))
 
 
 def samplers(options: argparse.Namespace, scratch: Path) -> None:
     """The first monthly BusyBox model: size, seconds of the whole process, FeatureIDE's seconds, factor"""
-    model, theirs = first_busybox(scratch), peer_figures("FeatureIDE")
+    model, theirs = monthly_models(scratch, "model.xml")[0], peer_figures("FeatureIDE")
     for name, flags in {
         "Chvatal": ["chvatal"],
         "ICPL": ["icpl"],

@@ -1,11 +1,13 @@
-"""What the sampler benchmarks share: running the binary, and reading the public figures."""
+"""What the benchmarks share: running the binary, and reading the public figures."""
 
 import argparse
 import csv
+import math
 import os
 import re
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+OUTPUT_KEPT = 1 << 21
+MISSED: list[str] = []
 
 
 @dataclass
@@ -25,29 +29,55 @@ class Run:
     output: str
 
 
-def run(*command: object) -> Run:
-    """Runs a command that must succeed. The peak memory includes this script's few MiB."""
-    with tempfile.TemporaryFile("w+") as output:
+def run(*command: object, may_fail: bool = False) -> Run:
+    """Runs a command that must succeed, or else exit with 1. The peak memory includes this script's."""
+    with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        text = output.read()
-    if process.returncode != 0:
-        sys.exit(f"failed: {command}\n{text}")
+        output.seek(max(0, output.seek(0, os.SEEK_END) - OUTPUT_KEPT))
+        text = output.read().decode(errors="replace")
+    if process.returncode not in (0, int(may_fail)):
+        sys.exit(f"failed: {command}\n{text[-2000:]}")
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, text)
 
 
-def median_run(*command: object) -> Run:
-    """The median of five runs."""
-    return sorted((run(*command) for _ in range(5)), key=lambda one: one.seconds)[2]
+def median(attempt: Callable[[], Run]) -> Run:
+    """The median of five attempts, or of as many as start within ten seconds."""
+    runs = [attempt()]
+    while len(runs) < 5 and sum(one.seconds for one in runs) < 10:
+        runs.append(attempt())
+    return sorted(runs, key=lambda one: one.seconds)[len(runs) // 2]
+
+
+def median_run(*command: object, may_fail: bool = False) -> Run:
+    return median(lambda: run(*command, may_fail=may_fail))
+
+
+def empty_folder(scratch: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=scratch))
+
+
+def goal(what: str, value: float, low: float = 0, high: float = math.inf) -> None:
+    """Prints a figure. If it is out of bounds, the script will exit with 1."""
+    is_met = low <= value <= high
+    line(what, f"{value:.3f}", *([] if is_met else ["MISSED"]))
+    MISSED.extend([] if is_met else [what])
 
 
 def data(path: str) -> Path:
     """A file of the public data, whose folder SAMPLINE_DATA names."""
     return Path(os.environ["SAMPLINE_DATA"]) / path
+
+
+def monthly_models(scratch: Path, file: str) -> list[Path]:
+    """Unpacks monthly BusyBox, and returns one file of each version, oldest first."""
+    for path in data("busybox-monthly/010_models").iterdir():
+        with tarfile.open(path) as archive:
+            archive.extractall(scratch, filter="data")
+    return sorted(scratch.glob(f"*/{file}"))
 
 
 def table(path: Path) -> list[dict[str, str]]:
@@ -80,3 +110,5 @@ def main(parser: argparse.ArgumentParser, parts: list[Part]) -> None:
         print(f"\n## {by_name[name].__doc__}\n", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             by_name[name](options, Path(scratch))
+    if MISSED:
+        sys.exit(f"missed: {'; '.join(MISSED)}")

@@ -1,7 +1,7 @@
 //! The line between long work and its caller: a stop signal one way, progress the other.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
 use crate::error::{Result, bail};
@@ -69,5 +69,25 @@ impl Control {
             bail!("interrupted while {activity}");
         }
         Ok(())
+    }
+
+    /// Counts the steps of work that several threads share.
+    pub(crate) fn counter<'a>(&'a self, activity: &'a str, total: usize) -> Counter<'a> {
+        Counter { control: self, activity, done: AtomicUsize::new(0), total }
+    }
+}
+
+/// See [`Control::counter`].
+pub(crate) struct Counter<'a> {
+    control: &'a Control,
+    activity: &'a str,
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl Counter<'_> {
+    /// A [checkpoint](Control::checkpoint) one step further.
+    pub fn step(&self) -> Result<()> {
+        self.control.checkpoint(self.activity, self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total)
     }
 }

@@ -62,11 +62,8 @@ macro_rules! convert_from {
 }
 
 convert_from!(std::io::Error, csv::Error, serde_json::Error, zip::result::ZipError, globset::Error);
-#[cfg(feature = "report")]
-convert_from!(polars::error::PolarsError);
-
 /// Adds a place to the error of a result.
-pub trait Locate<T> {
+pub(crate) trait Locate<T> {
     /// See [`Error::in_file`].
     fn in_file(self, file: impl AsRef<Path>) -> Result<T>;
     /// See [`Error::at_line`].
@@ -93,36 +90,3 @@ macro_rules! bail {
     };
 }
 pub(crate) use bail;
-
-/// Text to append to a message about an unknown name: the likeliest known one, if any is close.
-pub(crate) fn did_you_mean<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let unknown = unknown.to_lowercase();
-    // Comparing costs the product of the lengths, and no close name is twice as long.
-    let lengths = unknown.len() / 2..=(2 * unknown.len()).min(LONGEST_EXCERPT);
-    known
-        .into_iter()
-        .filter(|name| lengths.contains(&name.len()))
-        .map(|name| (strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase()), name))
-        .filter(|(likeness, _)| *likeness >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or_else(String::new, |(_, name)| format!(" (did you mean `{name}`?)"))
-}
-
-/// Users' text in a message is cut after so many characters.
-const LONGEST_EXCERPT: usize = 240;
-
-/// Users' text, cut to a length that a message can show, without codes that a terminal would obey.
-pub(crate) fn excerpt(text: &str) -> String {
-    let shown = text.chars().take(LONGEST_EXCERPT).map(|c| if c.is_control() { ' ' } else { c });
-    shown.chain(text.chars().nth(LONGEST_EXCERPT).map(|_| '…')).collect()
-}
-
-/// Names the first few items of a list that may be long.
-pub(crate) fn some_of<T: fmt::Display>(items: &[T]) -> String {
-    const SHOWN: usize = 5;
-    let shown = itertools::join(items.iter().take(SHOWN).map(|item| format!("`{}`", excerpt(&item.to_string()))), ", ");
-    match items.len().saturating_sub(SHOWN) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}

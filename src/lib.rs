@@ -19,13 +19,22 @@
 //! # Ok::<(), sampline::Error>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "experiments"),
+    allow(dead_code, reason = "the optional modules use some of the others' parts")
+)]
+
 // Plumbing that any module may use.
-pub mod bits;
+#[cfg(feature = "regression")]
+mod average;
+mod bits;
 mod control;
 mod error;
-pub mod files;
+mod files;
+mod graph;
 mod memory;
 mod seed;
+mod text;
 
 // The product. Each of these modules uses only those above it.
 pub mod model;
@@ -40,14 +49,16 @@ pub mod stability;
 
 pub mod samplers;
 
+#[cfg(feature = "regression")]
 pub mod regression;
 
-pub mod generation;
-
+#[cfg(feature = "experiments")]
 pub mod experiment;
 
-#[cfg(feature = "report")]
+#[cfg(feature = "experiments")]
 pub mod report;
 
+pub mod cli;
+
 pub use control::{Control, Progress};
-pub use error::{Error, Locate, Result};
+pub use error::{Error, Result};

@@ -1,7 +1,5 @@
 //! The `sampline` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    sampline::cli::main()
 }

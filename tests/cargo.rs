@@ -144,7 +144,6 @@ fn mistakes_are_named() {
     sandbox.write("many.csv", format!("a,b\n{}", "1,0\n".repeat(257))).refuse(&matrix, &["257", "256 jobs"]);
 
     sandbox.write("Cargo.toml", "[features]\na = []\nb = []\n");
-    sandbox
-        .refuse(&["sample", "Cargo.toml", "--from", "many.csv", "-o", "many.csv", "--format", "cargo"], &["read back"]);
+    sandbox.refuse(&["sample", "Cargo.toml", "--from", "many.csv", "-o", "many.csv", "--to", "cargo"], &["read back"]);
     sandbox.refuse(&["sample", "Cargo.toml", "-o", "./Cargo.toml"], &["the model"]);
 }

@@ -80,7 +80,7 @@ fn accents_match_however_they_are_encoded() {
 }
 
 #[test]
-#[cfg(feature = "report")]
+#[cfg(feature = "experiments")]
 fn experiment_files_read_the_same_however_they_are_saved() {
     let sandbox = Sandbox::new();
     sandbox.write("modèles 車/v1.uvl", seed("uvl/car.uvl")).write("modèles 車/v2.xml", seed("xml/car.xml"));

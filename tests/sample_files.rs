@@ -8,8 +8,8 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use sampline::bits::BitMatrix;
 use sampline::model::{FeatureScope, Model};
+use sampline::sample::BitMatrix;
 use sampline::sample::{Format, PartialSample, Sample};
 use support::{Sandbox, in_repository, seeded};
 

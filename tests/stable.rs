@@ -170,7 +170,7 @@ fn doubtful_calls_are_refused_before_anything_is_written() {
 #[test]
 fn an_update_in_place_keeps_the_format() {
     let sandbox = Sandbox::new();
-    sandbox.succeed(&["sample", &version(2), "--effort", "0", "--format", "featureide-csv", "-o", "s.csv"]);
+    sandbox.succeed(&["sample", &version(2), "--effort", "0", "--to", "featureide-csv", "-o", "s.csv"]);
     sandbox.succeed(&["sample", &version(4), "--from", "s.csv", "-o", "s.csv"]);
     assert!(sandbox.read("s.csv").starts_with("Configuration;"));
 }

@@ -1,7 +1,8 @@
 //! DIMACS in all its dialects.
 #![no_main]
 
-use sampline::model::limits::MAX_VARIABLES;
+/// The limit in docs/limits.md.
+const MAX_VARIABLES: usize = 5_000_000;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // A few bytes can announce a million variables. That is sound, but would take most of the time.

@@ -1,17 +1,14 @@
 //! Telling what changed from one sample to the next.
 
-use itertools::Itertools;
-use sampline::stability::{Comparison, FeatureChanges};
-
-use super::output::counted;
+use crate::stability::{Comparison, FeatureChanges};
+use crate::text::{counted, first_few};
 
 /// So many names of one list are shown.
 const NAMES_SHOWN: usize = 8;
 
 /// The first names of a list, and how many more there are.
 pub fn some_names(names: &[impl std::fmt::Display]) -> String {
-    let more = names.len().checked_sub(NAMES_SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    names.iter().take(NAMES_SHOWN).join(", ") + &more.unwrap_or_default()
+    first_few(names, NAMES_SHOWN, ", ")
 }
 
 /// A line each for added features, removed features and likely renames.

@@ -1,52 +1,45 @@
-//! Arguments, progress and messages. No algorithm lives here.
+//! The `sampline` command: arguments, progress and messages. No algorithm lives here.
 
 mod changes;
-mod check;
-#[cfg(feature = "report")]
-mod experiments;
-mod files;
-mod generate;
-mod options;
+mod commands;
+mod goal;
 mod output;
 mod progress;
-mod regression;
-mod sample;
+mod renames;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use sampline::{Control, Error, Result};
+use clap::Parser;
 
+use crate::control::Control;
+use crate::error::{Error, Result};
+#[cfg(feature = "experiments")]
+use crate::experiment::Host;
 use output::say;
 
 /// Small and stable t-wise samples for configurable systems that keep changing
 #[derive(Parser)]
 #[command(
+    name = "sampline",
     version,
+    max_term_width = 120,
+    disable_help_subcommand = true,
     after_help = "Exit status: 0 on success, 1 if a check or job failed, 2 if the input or call was wrong."
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
-
+    command: commands::Command,
     /// How many threads to use [default: all cores]
-    #[arg(long, short, global = true, value_name = "N")]
+    #[arg(long, short, global = true, value_name = "N", display_order = 100)]
     jobs: Option<NonZeroUsize>,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    #[cfg(feature = "report")]
-    #[command(flatten)]
-    Experiments(experiments::Command),
-    Sample(sample::SampleCommand),
-    Check(check::Check),
-    #[command(flatten)]
-    Files(files::Command),
-    #[command(flatten)]
-    Regression(regression::Command),
-    Generate(generate::Generate),
+/// What a command gets besides its arguments.
+struct Context {
+    control: Control,
+    #[cfg(feature = "experiments")]
+    host: Host,
 }
 
 /// How a command ended whose input was sound.
@@ -65,40 +58,71 @@ impl Verdict {
 /// The exit status of a process that Ctrl-C ended, by the shell's convention.
 const INTERRUPTED: u8 = 130;
 
+/// Runs the command that the arguments of this process name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let control = progress::control();
-    match cli.execute(&control) {
+    run(&Context {
+        control: progress::control(),
+        #[cfg(feature = "experiments")]
+        host: Host::default(),
+    })
+}
+
+/// Like [`main`], in a program whose experiments may also name the samplers of `host`.
+#[cfg(feature = "experiments")]
+pub fn main_with(host: Host) -> ExitCode {
+    run(&Context { control: progress::control(), host })
+}
+
+fn run(context: &Context) -> ExitCode {
+    match Cli::parse().execute(context) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::FAILURE,
         Err(error) => {
             say!("error: {error}");
-            ExitCode::from(if control.is_stopped() { INTERRUPTED } else { 2 })
+            ExitCode::from(if context.control.is_stopped() { INTERRUPTED } else { 2 })
         }
     }
 }
 
 impl Cli {
-    fn execute(self, control: &Control) -> Result<Verdict> {
+    fn execute(self, context: &Context) -> Result<Verdict> {
         if let Some(jobs) = self.jobs {
             rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global().map_err(Error::new)?;
         }
         // The first Ctrl-C lets the work end in good order; a second one does not wait.
-        let signal = control.silenced();
+        let signal = context.control.silenced();
         let on_interrupt = move || match signal.is_stopped() {
             true => std::process::exit(INTERRUPTED.into()),
             false => signal.stop(),
         };
         ctrlc::set_handler(on_interrupt).map_err(Error::new)?;
+        self.command.execute(context)
+    }
+}
 
-        match self.command {
-            #[cfg(feature = "report")]
-            Command::Experiments(command) => command.execute(control),
-            Command::Sample(command) => command.execute(control),
-            Command::Check(command) => command.execute(control),
-            Command::Files(command) => command.execute(control),
-            Command::Regression(command) => command.execute(control),
-            Command::Generate(command) => command.execute(control),
-        }
+#[cfg(test)]
+mod tests {
+    use clap::{Arg, Command, CommandFactory};
+    use itertools::Itertools;
+
+    fn arguments(command: &Command) -> Vec<Arg> {
+        command.get_arguments().cloned().chain(command.get_subcommands().flat_map(arguments)).collect()
+    }
+
+    /// A help text starts with what its flag means. What is particular to one command follows a sign.
+    #[test]
+    fn a_flag_means_the_same_in_every_command() {
+        let meaning = |flag: &Arg| {
+            let help = flag.get_help().unwrap_or_else(|| panic!("`{}` has no help", flag.get_id())).to_string();
+            (
+                flag.get_short(),
+                flag.get_long().map(str::to_owned),
+                help.split([':', ';', '[']).next().unwrap().trim().to_owned(),
+            )
+        };
+        let meanings = arguments(&super::Cli::command()).iter().map(meaning).unique().collect_vec();
+        let shorts = meanings.iter().filter_map(|(short, ..)| *short).duplicates().collect_vec();
+        let longs = meanings.iter().filter_map(|(_, long, _)| long.as_ref()).duplicates().collect_vec();
+        assert_eq!((shorts, longs), (vec![], vec![]));
     }
 }

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use sampline::files::write_atomically;
-use sampline::{Locate, Result};
+use crate::error::{Error, Locate, Result};
+use crate::files::{is_same_file, write_atomically};
 
 /// Prints a message. Unlike `eprintln!`, it does not panic if nobody listens.
 macro_rules! say {
@@ -27,6 +27,15 @@ pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> 
     write(&mut out).and_then(|()| Ok(out.flush()?)).in_file("standard output")
 }
 
+/// Fails if writing `outputs` would replace one of `inputs`.
+pub fn ensure_inputs_survive(inputs: impl IntoIterator<Item: AsRef<Path>>, outputs: &[impl AsRef<Path>]) -> Result<()> {
+    let is_replaced = |input: &Path| outputs.iter().any(|output| is_same_file(input, output.as_ref()));
+    match inputs.into_iter().find(|input| is_replaced(input.as_ref())) {
+        Some(input) => Err(Error::new("the output would replace this input; choose another path").in_file(input)),
+        None => Ok(()),
+    }
+}
+
 /// Prints text as a line of standard output.
 pub fn print(text: impl Display) -> Result<()> {
     emit(None, |out| Ok(writeln!(out, "{text}")?))
@@ -35,12 +44,6 @@ pub fn print(text: impl Display) -> Result<()> {
 /// Prints a value as JSON.
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value)?)
-}
-
-/// A count with its noun: `1 row`, `1,200 rows`.
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 /// Drops output once the reader has left, as `head` does, so that the exit status keeps its meaning.

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use sampline::{Control, Progress};
+
+use crate::control::{Control, Progress};
 
 /// The bar, while one is shown.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);

@@ -81,6 +81,19 @@ impl Criterion {
         Self { strength, groups: Vec::new() }
     }
 
+    /// A criterion for a whole history, with only those members of its groups that one version has.
+    pub(crate) fn within(&self, model: &Model) -> Self {
+        let mut criterion = self.clone();
+        if !self.groups.is_empty() {
+            let relation = Relation::of(model);
+            criterion.groups.retain_mut(|group| {
+                group.features.retain(|name| relation.can_group(name, model));
+                !group.features.is_empty()
+            });
+        }
+        criterion
+    }
+
     /// The criterion in the variables of a model: first all features, then each group.
     pub(crate) fn demands(&self, model: &Model) -> Result<Vec<Demand>> {
         let demands = self.demands_of_any_size(model)?;
@@ -122,8 +135,12 @@ impl Group {
 }
 
 fn checked(variables: Vec<usize>, strength: usize) -> Result<Demand> {
+    ensure_supported(strength).map(|()| Demand::new(variables, strength))
+}
+
+pub(crate) fn ensure_supported(strength: usize) -> Result<()> {
     if !(1..=MAX_STRENGTH).contains(&strength) {
         bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
     }
-    Ok(Demand::new(variables, strength))
+    Ok(())
 }

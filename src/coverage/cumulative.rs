@@ -7,10 +7,11 @@ use super::scan::Survey;
 use super::{Coverage, Criterion, Demand, Judge};
 use crate::bits::{self, BitMatrix, Bits, Incidence};
 use crate::control::Control;
-use crate::error::{Locate, Result, excerpt};
+use crate::error::{Locate, Result};
 use crate::model::{Lit, Model, row_to_literals};
 use crate::sample::{Sample, positions};
 use crate::solver::LANES;
+use crate::text::excerpt;
 
 /// Up to this strength, counts are always exact.
 const ALWAYS_EXACT: usize = 3;
@@ -108,7 +109,7 @@ pub enum Basis {
 
 impl Level {
     /// A short name, such as `t=2` or `locks t=3`.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         self.group.iter().cloned().chain([format!("t={}", self.t)]).join(" ")
     }
 
@@ -160,7 +161,7 @@ impl Firsts {
 
 impl Cumulative {
     /// What to tell readers of a [table](Self::table) with estimates.
-    pub const ESTIMATE_NOTE: &str =
+    pub(crate) const ESTIMATE_NOTE: &str =
         "~ marks an estimate from valid interactions drawn at random, with its 95% confidence interval.";
 
     /// Follows each strength up to the criterion's, and each of its groups.
@@ -202,12 +203,12 @@ impl Cumulative {
     }
 
     /// Whether the steps span several versions.
-    pub fn has_versions(&self) -> bool {
+    pub(crate) fn has_versions(&self) -> bool {
         self.tested.len() > 1
     }
 
     /// The title of each strength and group, with its level at each step whose version has it.
-    pub fn series(&self) -> Vec<(String, Vec<Option<&Level>>)> {
+    pub(crate) fn series(&self) -> Vec<(String, Vec<Option<&Level>>)> {
         let kinds = self.steps.iter().flat_map(|step| &step.levels).unique_by(|level| (level.t, &level.group));
         let levels = |kind: &Level| {
             let is_alike = |level: &&Level| level.t == kind.t && level.group == kind.group;
@@ -217,7 +218,7 @@ impl Cumulative {
     }
 
     /// A header and a row of text for each step. The last columns are the [series](Self::series).
-    pub fn table(&self) -> (Vec<String>, Vec<Vec<String>>) {
+    pub(crate) fn table(&self) -> (Vec<String>, Vec<Vec<String>>) {
         let (series, hidden) = (self.series(), usize::from(!self.has_versions()));
         let row = |(at, step): (usize, &Step)| {
             let product = match &step.product {
@@ -292,7 +293,7 @@ impl Cumulative {
     /// What is measured in a version. A group has those of its features that the version has.
     fn measures(&self, judge: &Judge) -> Result<Vec<(usize, Option<String>, Demand)>> {
         let model = judge.model();
-        let criterion = judge.applicable(&self.criterion);
+        let criterion = self.criterion.within(model);
         let demands = criterion.demands_of_any_size(model)?;
         let plain = (1..=criterion.strength).map(|t| (t, None, Demand::new(0..model.features().len(), t)));
         let groups = criterion.groups.into_iter().zip(demands.into_iter().skip(1));

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::as_typed;
-use crate::error::{Result, bail, did_you_mean, excerpt};
+use crate::error::{Result, bail};
 use crate::model::{Constraint, Model};
+use crate::text::{did_you_mean, excerpt};
 
 /// The model under only some of its constraints. The feature tree, or the variation points with
 /// their choices, always stay in force.

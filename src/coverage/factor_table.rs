@@ -4,19 +4,19 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use csv::StringRecord;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::as_typed;
 use super::relation::{Dependency, NONE, Relation};
 use crate::bits::{self, BitMatrix};
-use crate::error::{Error, Locate, Result, bail, did_you_mean, excerpt, some_of};
-use crate::files::{line_at, read_text};
-use crate::model::history::is_tree;
+use crate::error::{Error, Locate, Result, bail};
+use crate::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow, defused};
+use crate::files::{is_tree, read_text};
 use crate::model::{Model, literals_to_row};
 use crate::sample::{Format, PartialSample, Sample};
 use crate::solver::{Propagator, is_assigned};
+use crate::text::{did_you_mean, excerpt, some_of};
 
 /// Reads rows of a model that may be partial: a table of factors, or a sample in any format.
 pub fn read_partial_products(path: &Path, format: Option<Format>, model: &Model) -> Result<PartialSample> {
@@ -29,6 +29,11 @@ pub fn read_partial_products(path: &Path, format: Option<Format>, model: &Model)
         return PartialSample::parse_as(&table, Some(Format::Csv), Some(model)).in_file(path);
     }
     PartialSample::read_as(path, format, Some(model))
+}
+
+/// [`read_products`] where there is a model, and else a sample that lists its features.
+pub(crate) fn read_sample(path: &Path, format: Option<Format>, model: Option<&Model>) -> Result<Sample> {
+    model.map_or_else(|| Sample::read_as(path, format, None), |model| read_products(path, format, model))
 }
 
 /// Like [`Sample::read_as`]. For a variability model it also reads a table of factors, and derives
@@ -68,8 +73,9 @@ impl Relation {
         let in_row = |(row, bits)| self.row(bits).map_err(|error| Error::new(format_args!("product {row}: {error}")));
         let rows: Vec<_> = (1..).zip(sample.rows().rows()).map(in_row).try_collect()?;
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(self.factors().iter().map(|factor| defused(factor.name)))?;
-        rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(defused)))?;
+        writer.write_record(self.factors().iter().map(|factor| defused(factor.name).into_owned()))?;
+        rows.into_iter()
+            .try_for_each(|row| writer.write_record(row.into_iter().map(|value| defused(value).into_owned())))?;
         Ok(writer.flush()?)
     }
 
@@ -77,44 +83,42 @@ impl Relation {
     fn as_table_of_variants(&self, text: &str) -> Result<Option<String>> {
         let factors = self.dependencies.iter().flat_map(|dependency| &dependency.factors).collect_vec();
         let numbers: FxHashMap<String, usize> = factors.iter().map(|name| key(name)).zip(0..).collect();
-        let named = |record: &StringRecord| record.iter().filter(|cell| numbers.contains_key(&key(cell))).count();
-        let headers = b",;\t|".iter().filter_map(|&separator| {
-            let mut records = records(text, separator);
+        let named = |row: &TextRow| row.cells.iter().filter(|cell| numbers.contains_key(&key(cell))).count();
+        let headers = SEPARATORS.into_iter().filter_map(|separator| {
+            let mut records = Records::new(text, separator);
             // A title above the header may itself name a factor.
-            let mut top = records.by_ref().take(MAX_TITLE_ROWS).collect_vec();
-            let at = top.iter().position_min_by_key(|(_, record)| std::cmp::Reverse(named(record)))?;
+            let mut top = records.by_ref().take(ROWS_SEARCHED).collect_vec();
+            let at = top.iter().position_min_by_key(|row| std::cmp::Reverse(named(row)))?;
             let below = top.split_off(at + 1);
             Some((top.pop()?, below.into_iter().chain(records)))
         });
-        let Some(((header_line, header), records)) = headers.min_by_key(|((_, it), _)| std::cmp::Reverse(named(it)))
-        else {
-            return Ok(None);
-        };
+        let Some((header, records)) = headers.max_by_key(|(header, _)| named(header)) else { return Ok(None) };
         let variants = || self.dependencies.iter().flat_map(|it| &it.variants).map(|(name, _)| name);
-        let titles = header.iter().map(key).counts();
+        let titles = header.cells.iter().map(|title| key(title)).counts();
         let is_variant_column = |name: &String| titles.contains_key(&key(name)) && !numbers.contains_key(&key(name));
         if named(&header) == 0 || variants().any(is_variant_column) {
             return Ok(None);
         }
         let mut columns = vec![None; factors.len()];
-        for (column, title) in header.iter().enumerate() {
+        for (column, title) in header.cells.iter().enumerate() {
             if numbers.get(&key(title)).is_some_and(|&factor| columns[factor].replace(column).is_some()) {
-                bail!(at header_line, "two columns are named `{}`; remove one of them", excerpt(title));
+                bail!(at header.line, "two columns are named `{}`; remove one of them", excerpt(title));
             }
         }
         // Another column may hold remarks, unless a factor is missing that it could have meant.
-        let stranger = header.iter().find(|title| !title.is_empty() && !numbers.contains_key(&key(title)));
+        let stranger = header.cells.iter().find(|title| !title.is_empty() && !numbers.contains_key(&key(title)));
         if let (Some(title), true) = (stranger, columns.contains(&None)) {
             let missing =
                 factors.iter().zip(&columns).filter(|(_, at)| at.is_none()).map(|(name, _)| name).collect_vec();
-            bail!(at header_line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
+            bail!(at header.line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
         }
 
         let (names, mut header): (Arc<[String]>, _) = (variants().cloned().collect(), Vec::new());
         Sample::new(names.clone(), BitMatrix::new(0, names.len())).write(&mut header)?;
         let (mut table, mut last_line) = (String::from_utf8_lossy(&header).trim_end().to_owned(), 1);
-        for (line, record) in records {
-            let mut cells = columns.iter().map(|column| column.and_then(|column| record.get(column)).unwrap_or(""));
+        for record in records {
+            let line = record.line;
+            let mut cells = columns.iter().map(|column| column.map_or("", |column| record.cell(column)));
             if cells.clone().all(str::is_empty) {
                 continue;
             }
@@ -127,9 +131,6 @@ impl Relation {
         Ok(Some(table))
     }
 }
-
-/// The header of a table is sought in so many rows.
-const MAX_TITLE_ROWS: usize = 20;
 
 impl Dependency {
     /// `1`, `0` or `?` for each variant, from the cells of the factors in any order.
@@ -150,28 +151,7 @@ impl Dependency {
     }
 }
 
-/// The rows of a table, each with its line.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let (mut offset, mut line) = (0, 1);
-    // Text in memory with rows of any length has no errors.
-    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |record| {
-        // The reader's own position is before the blank lines that it skipped.
-        let start = record.position().map_or(offset, |position| position.byte() as usize);
-        let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
-        line += line_at(&text[offset..], start - offset) - 1;
-        offset = start;
-        (line, record)
-    })
-}
-
 /// What a cell is matched by.
 fn key(cell: &str) -> String {
     as_typed(cell.trim_start_matches('\''))
-}
-
-/// Text that a spreadsheet will not run.
-fn defused(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
 }

@@ -20,11 +20,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(crate) use criterion::Demand;
+#[cfg(feature = "experiments")]
+pub(crate) use criterion::ensure_supported;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
 pub use cumulative::{Basis, Cumulative, Level, Product, Step};
 pub use diagnosis::{Violation, conflicting_constraints};
 pub use enforcement::enforcing;
-pub use factor_table::{read_partial_products, read_products};
+pub use factor_table::read_products;
+pub(crate) use factor_table::{read_partial_products, read_sample};
 pub use relation::{Factor, NONE, Relation};
 use scan::{Scan, Survey, Tally};
 pub use targeted::Novelty;
@@ -146,21 +149,6 @@ impl Judge {
             coverage.examples.extend(tally.examples);
         }
         Ok(coverage)
-    }
-
-    /// Whether a group may list a name: that of a feature, a variation point or a factor.
-    pub fn can_group(&self, name: &str) -> bool {
-        self.model.find(name).is_some() || self.relation.features_named(name).is_some()
-    }
-
-    /// A criterion for a whole history, with only those members of its groups that this model has.
-    pub fn applicable(&self, criterion: &Criterion) -> Criterion {
-        let mut criterion = criterion.clone();
-        criterion.groups.retain_mut(|group| {
-            group.features.retain(|name| self.can_group(name));
-            !group.features.is_empty()
-        });
-        criterion
     }
 
     /// A plain count of what valid `rows` cover.

@@ -102,6 +102,12 @@ impl Relation {
         Ok(values)
     }
 
+    /// Whether a group may list a name: that of a counted feature, a variation point or a factor.
+    pub(crate) fn can_group(&self, name: &str, model: &Model) -> bool {
+        model.find(name).is_some_and(|variable| variable < model.features().len())
+            || self.features_named(name).is_some()
+    }
+
     /// The features behind the name of a variation point or a factor, if it is one.
     pub(super) fn features_named(&self, name: &str) -> Option<Vec<usize>> {
         let name = name_key(name);

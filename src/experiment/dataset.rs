@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::store::Key;
 use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail, did_you_mean};
+use crate::error::{Error, Locate, Result, bail};
 use crate::files::parse_toml;
-use crate::model::history::git_in;
+use crate::model::history::{does_not_start, git_in};
+use crate::text::did_you_mean;
 
 /// The environment variable that names a folder of data sets, so that nothing is fetched.
 const DATA_VARIABLE: &str = "SAMPLINE_DATA";
@@ -134,7 +135,7 @@ impl Dataset {
             let mut command = git_in(into);
             command.args(["-c", "core.autocrlf=false"]).args(arguments);
             let started = command.stdout(Stdio::null()).stderr(log.try_clone()?);
-            let mut child = started.spawn().map_err(|error| Error::new(format_args!("git does not start: {error}")))?;
+            let mut child = started.spawn().map_err(does_not_start)?;
             let start = std::time::Instant::now();
             while child.try_wait()?.is_none() {
                 let seconds = start.elapsed().as_secs() as usize;

@@ -1,8 +1,9 @@
 //! The example that is built into the binary.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Locate, Result};
+use crate::error::{Error, Locate, Result};
 
 macro_rules! embedded {
     ($($path:literal),* $(,)?) => {
@@ -10,13 +11,15 @@ macro_rules! embedded {
     };
 }
 
-/// The experiment file, then what it reads.
-const FILES: &[(&str, &str)] = embedded![
-    "experiments/example.toml",
+const EXPERIMENT: &str = include_str!("../../experiments/example.toml");
+
+/// What the experiment reads, and the credit for it.
+const MODELS: &[(&str, &str)] = embedded![
     "data/body-comfort/v1.xml",
     "data/body-comfort/v2.xml",
     "data/body-comfort/v3.xml",
     "data/body-comfort/v4.xml",
+    "data/polars/README.md",
     "data/polars/0.44.2.dimacs",
     "data/polars/0.45.1.dimacs",
     "data/polars/0.46.0.dimacs",
@@ -31,12 +34,23 @@ const FILES: &[(&str, &str)] = embedded![
     "data/polars/0.55.2.dimacs",
 ];
 
-/// Writes the built-in example into a folder, and returns the path of its experiment file.
-pub fn write_example(folder: &Path) -> Result<PathBuf> {
-    for (name, content) in FILES {
-        let path = folder.join(name);
-        std::fs::create_dir_all(path.parent().unwrap_or(folder)).in_file(&path)?;
-        std::fs::write(&path, content).in_file(&path)?;
+/// Writes the built-in example into a folder, and returns the path of its experiment file `name.toml`.
+/// If any other content is in the way, it fails and writes nothing.
+pub fn write_example(folder: &Path, name: &str) -> Result<PathBuf> {
+    let experiment = folder.join(name).with_extension("toml");
+    let text = format!("#:schema ./schema.json\n{}", EXPERIMENT.replace("../data/", "data/"));
+    let schema = format!("{:#}\n", super::schema());
+    let models = MODELS.iter().map(|&(path, content)| (folder.join(path), content));
+    let files: Vec<_> =
+        [(experiment.clone(), &*text), (folder.join("schema.json"), &*schema)].into_iter().chain(models).collect();
+    let is_taken = |(path, content): &&(PathBuf, &str)| {
+        path.exists() && !fs::read(path).is_ok_and(|found| found == content.as_bytes())
+    };
+    if let Some((path, _)) = files.iter().find(is_taken) {
+        return Err(Error::new("the example would replace this; name another folder").in_file(path));
     }
-    Ok(folder.join(FILES[0].0))
+    for (path, content) in &files {
+        fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(path, content)).in_file(path)?;
+    }
+    Ok(experiment)
 }

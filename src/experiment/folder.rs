@@ -56,7 +56,7 @@ impl ResultFolder {
     }
 
     /// Keeps other processes from writing a report of this folder, until the file is dropped.
-    pub fn lock_report(&self, control: &Control) -> Result<File> {
+    pub(crate) fn lock_report(&self, control: &Control) -> Result<File> {
         lock(&self.path.join(STORE), "report.lock", control)
     }
 
@@ -114,7 +114,7 @@ impl ResultFolder {
     }
 
     /// Like [`results`](Self::results), for a given plan.
-    pub fn results_of(&self, plan: Plan, control: &Control) -> Result<Results> {
+    pub(crate) fn results_of(&self, plan: Plan, control: &Control) -> Result<Results> {
         let tracks = plan.tracks();
         let records = self.records(&tracks)?;
         self.compare(&tracks, &records, None, control)?;

@@ -84,7 +84,7 @@ impl SamplingJob {
         control: &Control,
     ) -> Result<(Sample, f64), Failure> {
         guarded(|| {
-            let (presented, criterion) = (self.presented(model), within(criterion, model));
+            let (presented, criterion) = (self.presented(model), criterion.within(model));
             let task = Task { seed: self.seed, earlier, control: control.clone(), ..Task::new(&presented, &criterion) };
             let start = Instant::now();
             let sample = sampler.sample(&task)?.sample;
@@ -105,7 +105,7 @@ pub(super) fn check(
     must_be_complete: bool,
     control: &Control,
 ) -> Result<Verdict, Failure> {
-    let coverage = guarded(|| Ok(judge.measure(sample, &within(criterion, judge.model()), 0, control)?))?;
+    let coverage = guarded(|| Ok(judge.measure(sample, &criterion.within(judge.model()), 0, control)?))?;
     let missing = coverage.valid_interactions - coverage.covered_interactions;
     let fault = match coverage.invalid_rows.first() {
         Some(row) => Some(Failure::new(Status::Invalid, format!("configuration {} breaks the model", row + 1))),
@@ -115,16 +115,6 @@ pub(super) fn check(
         None => None,
     };
     Ok(Verdict { coverage: coverage.ratio(), fault })
-}
-
-/// The criterion without the features that this version does not have.
-fn within(criterion: &Criterion, model: &Model) -> Criterion {
-    let mut criterion = criterion.clone();
-    criterion.groups.retain_mut(|group| {
-        group.features.retain(|name| model.features().contains(name));
-        !group.features.is_empty()
-    });
-    criterion
 }
 
 /// Turns a panic into the failure of one job.

@@ -1,13 +1,13 @@
-//! Experiments: a file names histories and samplers, a [`Plan`] lists the jobs, a run puts their
+//! Experiments: a file names histories and samplers, an [`Experiment`] does its jobs and puts their
 //! outcomes into the store of a [`ResultFolder`], and [`Results`] are read back from there.
 //! Product lines and prioritizers make jobs that order tests in the same way.
 //!
 //! ```
 //! use sampline::Control;
-//! use sampline::experiment::{Experiment, Host, ResultFolder, write_example};
+//! use sampline::experiment::{Experiment, Host, ResultFolder};
 //!
 //! let (scratch, control) = (tempfile::tempdir()?, Control::default());
-//! let experiment = Experiment::read(&write_example(scratch.path())?, Host::default(), &control)?;
+//! let experiment = Experiment::read("experiments/example.toml".as_ref(), Host::default(), &control)?;
 //! let folder = ResultFolder::open(&scratch.path().join("results"))?;
 //! experiment.run(&folder, None, &control)?;
 //! assert_eq!(folder.results(&control)?.failures().count(), 0);
@@ -36,19 +36,17 @@ mod sweep;
 mod treatments;
 mod worker;
 
-pub use dataset::Dataset;
-pub use example::write_example;
-pub use file::{Limits, Published, Reseed};
+pub(crate) use example::write_example;
+pub(crate) use file::Published;
 pub use folder::ResultFolder;
 pub use host::Host;
-pub use ordering::{Ordering, OrderingRecord, Prioritizer, ProductLineRecord};
+pub(crate) use ordering::{Ordering, ProductLineRecord};
 pub use packed::SampleId;
-#[cfg(feature = "report")]
-pub(crate) use plan::plain;
-pub use plan::{Change, Plan, SettingValues, Shard, Subject, Treatment, VersionRecord};
+pub(crate) use plan::{Change, Plan, plain};
+pub use plan::{SettingValues, Shard, Subject, Treatment};
 pub use read::Experiment;
-pub use results::{JobRecord, PairRecord, Results, RunRecord, SampleRecord, Series, Status};
-pub use run::Workload;
-pub use schema::schema;
-pub use store::Key;
+pub(crate) use results::RunRecord;
+pub use results::{JobRecord, PairRecord, Results, SampleRecord, Series, Status};
+pub(crate) use run::Workload;
+pub(crate) use schema::schema;
 pub use worker::serve;

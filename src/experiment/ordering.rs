@@ -14,10 +14,11 @@ use super::schedule::drain;
 use super::store::Key;
 use super::sweep::{Combination, Lists};
 use crate::control::Control;
-use crate::error::{Locate, Result, bail, did_you_mean};
+use crate::error::{Locate, Result, bail};
 use crate::regression::prioritize::{self, Analysis, Factors, Faults, Job, Record, Technique};
 use crate::regression::product_line::{FeatureNames, ProductLine};
 use crate::sample::Sample;
+use crate::text::did_you_mean;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -150,11 +151,7 @@ impl Reader<'_> {
         let mut prioritizers = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
         for entry in &self.file.prioritizer {
-            let mut lists = Lists::default();
-            entry
-                .get_ref()
-                .iter()
-                .for_each(|(key, list)| lists.set(key, list.get_ref().0.clone(), Some(self.line(list))));
+            let lists = Lists::default().with(entry.get_ref(), &self.lines);
             let line = self.line(entry);
             for combination in lists.combinations().at_line(line)? {
                 let prioritizer = self.prioritizer(combination, &lists).at_line(line)?;
@@ -235,7 +232,12 @@ impl ResultFolder {
 
 impl Experiment {
     /// How many ordering jobs there are, and how many of them a run would do after [forgetting](Self::forget) `rerun`.
-    pub fn ordering_workload(&self, folder: &ResultFolder, shard: Option<Shard>, rerun: &[String]) -> (usize, usize) {
+    pub(crate) fn ordering_workload(
+        &self,
+        folder: &ResultFolder,
+        shard: Option<Shard>,
+        rerun: &[String],
+    ) -> (usize, usize) {
         let jobs = self.plan.ordering_jobs(shard);
         (jobs.len(), jobs.iter().filter(|job| self.is_labelled(job, rerun) || !folder.store.contains(job.key)).count())
     }

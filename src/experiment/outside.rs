@@ -16,9 +16,10 @@ use super::plan::{SettingValues, Treatment, plain};
 use super::results::Status;
 use super::store::Key;
 use super::worker::Launch;
-use crate::error::{Error, Locate, Result, bail, did_you_mean};
+use crate::error::{Error, Locate, Result, bail};
 use crate::model::Model;
 use crate::sample::{Format, Sample};
+use crate::text::did_you_mean;
 
 const PLACEHOLDERS: [&str; 5] = ["model", "t", "seed", "out", "previous"];
 

@@ -57,7 +57,7 @@ pub struct Subject {
     /// What tells it from other subjects of the same name.
     pub settings: SettingValues,
     /// The versions, oldest first.
-    pub versions: Vec<VersionRecord>,
+    pub(crate) versions: Vec<VersionRecord>,
 }
 
 /// What is known of a version without sampling it.
@@ -105,17 +105,17 @@ pub struct Treatment {
     /// Whether variables and clauses are shuffled for each version.
     pub shuffle: bool,
     /// When the seed changes.
-    pub reseed: Reseed,
+    pub(crate) reseed: Reseed,
     /// Its other settings, as written.
     pub settings: SettingValues,
     /// What one of its jobs may take.
-    pub limits: Limits,
+    pub(crate) limits: Limits,
     /// Whether it builds on the sample of the version before.
-    pub is_chained: bool,
+    pub(crate) is_chained: bool,
     /// The hash of the algorithm's version or files, its settings and the criterion.
-    pub fingerprint: Key,
+    pub(crate) fingerprint: Key,
     /// The hashes of the files that it runs or reads.
-    pub files: BTreeMap<String, Key>,
+    pub(crate) files: BTreeMap<String, Key>,
 }
 
 /// The `sampler` of an outside command.

@@ -17,7 +17,7 @@ use super::sweep::parse;
 use super::treatments::{Source, treatments};
 use crate::control::Control;
 use crate::error::{Error, Locate, Result, bail};
-use crate::files::{line_at, parse_toml, read_text};
+use crate::files::{Lines, parse_toml, read_text};
 use crate::memory;
 use crate::model::history::{Generator, History, Selection};
 
@@ -47,19 +47,21 @@ impl Experiment {
         let read = || {
             let file: ExperimentFile = parse_toml(&text)?;
             let locator = Locator::new(path.parent().unwrap_or(Path::new("")), &file.dataset, control)?;
-            Reader { text: &text, file: &file, locator, host: &host }.experiment(&stem(path), control)
+            Reader { text: &text, lines: Lines::of(&text), file: &file, locator, host: &host }
+                .experiment(&stem(path), control)
         };
         read().in_file(path)
     }
 
     /// Its jobs, as data.
-    pub fn plan(&self) -> &Plan {
+    pub(crate) fn plan(&self) -> &Plan {
         &self.plan
     }
 }
 
 pub(super) struct Reader<'a> {
     text: &'a str,
+    pub lines: Lines,
     pub file: &'a ExperimentFile,
     pub locator: Locator<'a>,
     pub host: &'a Host,
@@ -67,7 +69,7 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn line<T>(&self, item: &Spanned<T>) -> usize {
-        line_at(self.text, item.span().start)
+        self.lines.at(item.span().start)
     }
 
     fn experiment(self, name: &str, control: &Control) -> Result<Experiment> {

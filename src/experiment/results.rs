@@ -16,22 +16,22 @@ use super::store::Key;
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     /// What was to be done.
-    pub plan: Plan,
+    pub(crate) plan: Plan,
     /// One series per subject, treatment and repetition, in that order.
     pub series: Vec<Series>,
     /// One per product line and prioritizer, in that order.
-    pub orderings: Vec<Ordering>,
+    pub(crate) orderings: Vec<Ordering>,
     /// The runs that the records come from, oldest first.
-    pub runs: Vec<RunRecord>,
+    pub(crate) runs: Vec<RunRecord>,
 }
 
 /// One treatment's way through one subject, in one repetition.
 #[derive(Clone, Debug)]
 pub struct Series {
     /// The position in [`Plan::subjects`].
-    pub subject: usize,
+    pub(crate) subject: usize,
     /// The position in [`Plan::treatments`].
-    pub treatment: usize,
+    pub(crate) treatment: usize,
     /// The repetition, counted from 1.
     pub repetition: usize,
     /// One record per version.
@@ -56,7 +56,7 @@ impl Results {
     }
 
     /// How many of the jobs that order tests have not run. None can fail.
-    pub fn pending_orderings(&self) -> usize {
+    pub(crate) fn pending_orderings(&self) -> usize {
         self.orderings.iter().filter(|ordering| ordering.record.is_none()).count()
     }
 
@@ -158,12 +158,12 @@ pub struct JobRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak_bytes: Option<u64>,
     /// The limits that it ran under.
-    pub limits: Limits,
+    pub(crate) limits: Limits,
     /// An outside sampler's standard error.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub log: Option<Key>,
+    pub(crate) log: Option<Key>,
     /// The run that did it.
-    pub run: Option<Key>,
+    pub(crate) run: Option<Key>,
 }
 
 impl JobRecord {

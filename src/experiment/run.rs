@@ -13,7 +13,8 @@ use super::results::{JobRecord, RunRecord};
 use super::schedule::drain;
 use super::store::Key;
 use crate::control::Control;
-use crate::error::{Result, bail, did_you_mean};
+use crate::error::{Result, bail};
+use crate::text::did_you_mean;
 
 /// How much of one treatment's work on one subject is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +33,12 @@ pub struct Workload {
 
 impl Experiment {
     /// What a run would do, by subject and treatment, after [forgetting](Self::forget) `rerun`.
-    pub fn workload(&self, folder: &ResultFolder, shard: Option<Shard>, rerun: &[String]) -> Result<Vec<Workload>> {
+    pub(crate) fn workload(
+        &self,
+        folder: &ResultFolder,
+        shard: Option<Shard>,
+        rerun: &[String],
+    ) -> Result<Vec<Workload>> {
         let (tracks, forgotten) = (self.plan.tracks(), self.labelled(rerun)?);
         let count = |(track, records): (&Track, Vec<JobRecord>)| {
             let steps = || (0..track.steps()).filter(|&step| track.is_in(step, shard));
@@ -53,7 +59,7 @@ impl Experiment {
     }
 
     /// The numbers, from 1, of those of `count` shards that have jobs to do.
-    pub fn unfinished_shards(&self, folder: &ResultFolder, count: usize) -> Result<Vec<usize>> {
+    pub(crate) fn unfinished_shards(&self, folder: &ResultFolder, count: usize) -> Result<Vec<usize>> {
         let tracks = self.plan.tracks();
         let records = folder.records(&tracks)?;
         let due = tracks.iter().zip(&records).flat_map(|(track, records)| {
@@ -79,7 +85,7 @@ impl Experiment {
     }
 
     /// Makes this the experiment that the folder's results are about. A run does that too.
-    pub fn register(&self, folder: &ResultFolder) -> Result<()> {
+    pub(crate) fn register(&self, folder: &ResultFolder) -> Result<()> {
         folder.save_plan(&self.plan)
     }
 

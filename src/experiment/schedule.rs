@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::control::Control;
@@ -20,7 +19,7 @@ pub(super) fn drain<Item: Ord + Send, State: Default>(
     work: impl Fn(&mut State, Item) -> Result<Option<Item>> + Sync,
 ) -> Result<()> {
     let queue = Mutex::new(Ok(items.into_iter().map(Reverse).collect::<BinaryHeap<_>>()));
-    let done = AtomicUsize::new(0);
+    let progress = control.counter(activity, total);
     let exchange = |finished: Result<Option<Item>>| {
         let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
         match (&mut *queue, finished) {
@@ -36,9 +35,7 @@ pub(super) fn drain<Item: Ord + Send, State: Default>(
     rayon::broadcast(|_| {
         let (mut state, mut finished) = (State::default(), Ok(None));
         while let Some(item) = exchange(finished) {
-            finished = work(&mut state, item).and_then(|successor| {
-                control.checkpoint(activity, done.fetch_add(1, Ordering::Relaxed) + 1, total).map(|()| successor)
-            });
+            finished = work(&mut state, item).and_then(|successor| progress.step().map(|()| successor));
         }
     });
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)

@@ -5,19 +5,18 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::packed::PackedModel;
 use super::plan::{Change, SettingValues, Subject, VersionRecord};
 use super::store::Key;
-use crate::bits::BitMatrix;
 use crate::control::Control;
-use crate::error::{Result, bail, did_you_mean};
-use crate::model::history::History;
-use crate::model::{FeatureScope, Lit, Model};
-use crate::sample::Sample;
+use crate::coverage::Relation;
+use crate::error::{Result, bail};
+use crate::model::history::{History, clause_digests};
+use crate::model::{FeatureScope, Model};
 use crate::solver::{self, Solver};
 use crate::stability::{FeatureChanges, Renames};
+use crate::text::did_you_mean;
 
 /// So many likely renames are shown for one break.
 const RENAMES_SUGGESTED: usize = 3;
@@ -51,17 +50,11 @@ impl Input {
         }
     }
 
-    /// A name, and then those that the renames lead to from it.
-    fn names_from<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        let renames = &self.renames.0;
-        std::iter::successors(Some(name), |&name| renames.get(name).map(String::as_str)).take(renames.len() + 1)
-    }
-
     /// Fails if a rename took effect in no version, which means a misspelt name.
     fn ensure_renames_apply(&self, records: &[VersionRecord], come_and_go: &[String]) -> Result<()> {
         let applied = records.iter().flat_map(|record| &record.renames.0);
         let used: FxHashSet<&str> =
-            applied.flat_map(|(old, new)| self.names_from(old).take_while(move |name| name != new)).collect();
+            applied.flat_map(|(old, new)| self.renames.lineage(old).take_while(move |name| name != new)).collect();
         let Some((old, new)) = self.renames.0.iter().find(|(old, _)| !used.contains(old.as_str())) else {
             return Ok(());
         };
@@ -76,36 +69,26 @@ impl Input {
 }
 
 /// As much of a model as it takes to compare it with the next.
-struct Outline {
+struct Outline<'a> {
     key: Key,
     features: Arc<[String]>,
     clause_count: usize,
     /// Hashes of the clauses, by the names of their variables.
     clauses: FxHashSet<u64>,
+    /// Those of the sought names that a group may list.
+    groupable: FxHashSet<&'a str>,
 }
 
-impl Outline {
-    fn new(model: &Model, input: &Input) -> Self {
-        let last_name = |variable| input.names_from(model.name(variable)?).last();
-        let hash = |variable| xxh3_64(last_name(variable).unwrap_or_default().as_bytes());
-        let names = (0..model.cnf().variables()).map(hash).collect_vec();
-        let literal = |literal: &Lit| names[literal.variable()].rotate_left(literal.is_selected().into());
+impl<'a> Outline<'a> {
+    fn new(model: &Model, input: &Input, sought: &FxHashSet<&'a str>) -> Self {
+        let relation = if sought.is_empty() { Relation::default() } else { Relation::of(model) };
         Self {
             key: PackedModel::new(model).key(),
             features: model.features().clone(),
             clause_count: model.cnf().clauses().len(),
-            clauses: model
-                .cnf()
-                .clauses()
-                .map(|clause| clause.iter().map(literal).fold(0, u64::wrapping_add))
-                .collect(),
+            clauses: clause_digests(model, |name| input.renames.lineage(name).last().unwrap_or(name)).collect(),
+            groupable: sought.iter().copied().filter(|name| relation.can_group(name, model)).collect(),
         }
-    }
-
-    /// The features under the names that they have in a later version.
-    fn carried_to(&self, later: &Self, renames: &Renames) -> Result<Arc<[String]>> {
-        let header = Sample::new(self.features.clone(), BitMatrix::from_rows(self.features.len(), [[0; 0]; 0]));
-        Ok(renames.apply(&header, &later.features)?.features().clone())
     }
 
     fn change_from(&self, before: &Self, features: &FeatureChanges) -> Change {
@@ -125,12 +108,13 @@ pub(super) fn survey(
     unseen: &mut FxHashSet<&str>,
     control: &Control,
 ) -> Result<Subject> {
+    let sought = unseen.clone();
     let outline = |version: usize| {
         let model = input.model(version)?;
         if may_solve && Solver::new(model.cnf()).solve(&[]).is_none() {
             return Err(solver::unsatisfiable(&model));
         }
-        Ok(Outline::new(&model, input))
+        Ok(Outline::new(&model, input, &sought))
     };
     let versions = input.history.versions();
     let mut at = 0;
@@ -158,9 +142,9 @@ pub(super) fn survey(
             }));
             records[equal.start].change = None;
             let Ok(outline) = outline else { continue };
-            outline.features.iter().for_each(|name| _ = unseen.remove(name.as_str()));
+            unseen.retain(|name| !outline.groupable.contains(name));
             if let Some((from, before)) = previous.take().filter(|_| input.is_history) {
-                let carried = before.carried_to(&outline, &input.renames)?;
+                let carried = input.renames.carry(&before.features, &outline.features)?;
                 let renamed = before.features.iter().zip(carried.iter()).filter(|(old, new)| old != new);
                 records[equal.start].renames.0.extend(renamed.map(|(old, new)| (old.clone(), new.clone())));
                 let features = FeatureChanges::between(&carried, &outline.features);

@@ -12,7 +12,9 @@ use toml::Spanned;
 
 use super::plan::SettingValues;
 use super::schema;
-use crate::error::{Locate, Result, bail, did_you_mean};
+use crate::error::{Locate, Result, bail};
+use crate::files::Lines;
+use crate::text::did_you_mean;
 
 /// Keys whose value is a list by nature.
 pub(super) const LISTS: [&str; 3] = ["command", "files", "paired"];
@@ -61,9 +63,15 @@ pub(super) struct Combination<'a> {
 }
 
 impl Lists {
-    pub fn set(&mut self, key: &str, values: Vec<Value>, line: Option<usize>) {
+    fn set(&mut self, key: &str, values: Vec<Value>, line: Option<usize>) {
         let values = if LISTS.contains(&key) { vec![Value::Array(values)] } else { values };
         self.0.insert(key.to_owned(), (values, line));
+    }
+
+    /// These lists with those of a table on top. `lines` are those of its file.
+    pub fn with(mut self, table: &SweptEntry, lines: &Lines) -> Self {
+        table.iter().for_each(|(key, list)| self.set(key, list.get_ref().0.clone(), Some(lines.at(list.span().start))));
+        self
     }
 
     /// Sets a key to the values of a sweep, if there is one.

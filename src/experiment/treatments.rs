@@ -14,7 +14,7 @@ use super::read::Reader;
 use super::store::Key;
 use super::survey::Input;
 use super::sweep::{Combination, Lists, Sweep};
-use crate::coverage::{Criterion, MAX_STRENGTH};
+use crate::coverage::{Criterion, ensure_supported};
 use crate::error::{Locate, Result, bail};
 use crate::sample::Recording;
 use crate::samplers::{self, Sampler, Settings};
@@ -46,19 +46,13 @@ pub(super) fn treatments(reader: &Reader, inputs: &[Input]) -> Result<Vec<(Treat
     inherited.sweep("reseed", &file.reseed);
     inherited.sweep("paired", &file.paired.clone().map(Sweep));
     for group in &file.group {
-        if !(1..=MAX_STRENGTH).contains(&group.get_ref().strength) {
-            bail!(at reader.line(group), "a group's t must be from 1 to {MAX_STRENGTH}");
-        }
+        ensure_supported(group.get_ref().strength).at_line(reader.line(group))?;
     }
 
     let mut builder = Builder { reader, inputs, files: FileKeys::default(), recordings: FxHashMap::default() };
     let (mut treatments, mut seen) = (Vec::new(), FxHashSet::default());
     for entry in &file.sampler {
-        let mut lists = inherited.clone();
-        entry
-            .get_ref()
-            .iter()
-            .for_each(|(key, list)| lists.set(key, list.get_ref().0.clone(), Some(reader.line(list))));
+        let lists = inherited.clone().with(entry.get_ref(), &reader.lines);
         let line = reader.line(entry);
         for combination in lists.combinations().at_line(line)? {
             let (treatment, source) = builder.treatment(combination, &lists).at_line(line)?;
@@ -114,9 +108,8 @@ impl Builder<'_> {
                 bail!("a [[sampler]] needs a `command` or a `name`: one of {}, {RECORDED}", samplers::NAMES.join(", "))
             }
         };
-        if !(1..=MAX_STRENGTH).contains(&strength) {
-            bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
-        } else if host.worker.is_none() && (sampler == COMMAND || limits != Limits::default()) {
+        ensure_supported(strength)?;
+        if host.worker.is_none() && (sampler == COMMAND || limits != Limits::default()) {
             bail!("limits and outside samplers need worker processes; name their command with `Host::with_worker`");
         }
 

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::constraint::{Provenance, Record, Wording, quote};
 use super::limits::{MAX_CLAUSES, MAX_FEATURES, MAX_VARIABLES, ensure_at_most};
 use super::{Cnf, FeatureScope, Lit, Model, inverse, name_key, normalize};
-use crate::error::{Error, Locate, Result, bail, did_you_mean, excerpt};
+use crate::error::{Error, Locate, Result, bail};
+use crate::text::{did_you_mean, excerpt};
 
 /// What a named variable stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +75,7 @@ impl ModelBuilder {
     }
 
     /// Runs `read`, whose constraints and errors come from `source` rather than the model's own file.
-    pub fn reading<T>(&mut self, source: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn reading<T>(&mut self, source: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.provenance.sources.push(source.to_owned());
         let before = (self.source, self.line);
         self.source = self.provenance.sources.len() as u32;
@@ -100,7 +101,7 @@ impl ModelBuilder {
     }
 
     /// Records the Kconfig type of a variable.
-    pub fn set_symbol_type(&mut self, variable: Lit, symbol_type: Option<SymbolType>) {
+    pub(crate) fn set_symbol_type(&mut self, variable: Lit, symbol_type: Option<SymbolType>) {
         self.traits[variable.variable()].symbol_type = symbol_type;
     }
 

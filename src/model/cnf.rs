@@ -12,7 +12,7 @@ pub struct Cnf {
 
 impl Cnf {
     /// No clauses over `variables` variables.
-    pub fn new(variables: usize) -> Self {
+    pub(crate) fn new(variables: usize) -> Self {
         Self { variables, ..Self::default() }
     }
 
@@ -22,7 +22,7 @@ impl Cnf {
     }
 
     /// Adds a variable and returns its number.
-    pub fn add_variable(&mut self) -> usize {
+    pub(crate) fn add_variable(&mut self) -> usize {
         self.variables += 1;
         self.variables - 1
     }
@@ -33,7 +33,7 @@ impl Cnf {
     }
 
     /// Appends a clause.
-    pub fn push(&mut self, clause: impl IntoIterator<Item = Lit>) {
+    pub(crate) fn push(&mut self, clause: impl IntoIterator<Item = Lit>) {
         self.literals.extend(clause);
         self.ends.push(self.literals.len());
     }

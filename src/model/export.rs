@@ -20,8 +20,8 @@ fn padded(number: usize) -> [u8; NUMBER_BYTES] {
 }
 
 impl Model {
-    /// Writes the model as DIMACS. Variable `v` gets the number [`declared_at(v)`](Self::declared_at)
-    /// plus one, and those that do not count are marked as auxiliary.
+    /// Writes the model as DIMACS. Each variable gets its place among the declarations as its number,
+    /// and those that do not count are marked as auxiliary.
     pub fn write_dimacs(&self, out: &mut dyn Write) -> Result<()> {
         self.write_dimacs_names(out)?;
         writeln!(out, "p cnf {} {}", self.cnf.variables(), self.cnf.clauses().len())?;

@@ -2,26 +2,23 @@
 
 use crate::error::{Result, bail};
 
-/// The largest model file, with its imports.
-pub const MAX_MODEL_BYTES: u64 = 1 << 30;
-
 /// The most features, abstract ones included.
-pub const MAX_FEATURES: usize = 1_000_000;
+pub(crate) const MAX_FEATURES: usize = 1_000_000;
 
 /// The most variables, helpers included.
-pub const MAX_VARIABLES: usize = 5_000_000;
+pub(crate) const MAX_VARIABLES: usize = 5_000_000;
 
 /// The most clauses.
-pub const MAX_CLAUSES: usize = 50_000_000;
+pub(crate) const MAX_CLAUSES: usize = 50_000_000;
 
 /// The most levels of a feature tree or a formula.
-pub const MAX_NESTING: usize = 500;
+pub(crate) const MAX_NESTING: usize = 500;
 
 /// The most files that a UVL model attaches.
-pub const MAX_IMPORTS: usize = 10_000;
+pub(crate) const MAX_IMPORTS: usize = 10_000;
 
 /// The most UVL imports inside each other.
-pub const MAX_IMPORT_DEPTH: usize = 32;
+pub(crate) const MAX_IMPORT_DEPTH: usize = 32;
 
 /// Fails if `count` of `things` are more than `limit`.
 pub(crate) fn ensure_at_most(count: usize, limit: usize, things: &str) -> Result<()> {

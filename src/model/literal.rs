@@ -15,13 +15,13 @@ impl Lit {
 
     /// The literal with this [`index`](Self::index).
     #[inline(always)]
-    pub fn from_index(index: usize) -> Self {
+    pub(crate) fn from_index(index: usize) -> Self {
         Self(index as u32)
     }
 
     /// The position in tables and sets of literals.
     #[inline(always)]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 

@@ -8,7 +8,7 @@ mod formats;
 mod formula;
 mod group;
 pub mod history;
-pub mod limits;
+pub(crate) mod limits;
 mod literal;
 mod names;
 
@@ -32,7 +32,8 @@ pub use literal::Lit;
 pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals};
 pub(crate) use names::{ARTIFICIAL_ROOT, is_scaffolding, name_key};
 
-use crate::error::{Error, Locate, Result, did_you_mean, excerpt};
+use crate::error::{Error, Locate, Result};
+use crate::text::{did_you_mean, excerpt};
 use crate::{files, seed};
 
 /// Which features count for coverage and similarity.
@@ -73,16 +74,16 @@ impl Model {
     /// Reads a model file. Its content tells the format.
     pub fn read(path: impl AsRef<Path>, scope: FeatureScope) -> Result<Self> {
         let path = path.as_ref();
-        let read = |path: &Path| files::read_text_within(path, limits::MAX_MODEL_BYTES);
+        let read = |path: &Path| files::read_text_within(path, files::MAX_MODEL_BYTES);
         let source = &path.display().to_string();
         Self::parse_in(&read(path)?, Surroundings { source, read: &|import| read(&path.with_file_name(import)) }, scope)
     }
 
     /// Whether a file is meant as a model, be it sound or not.
-    pub fn is_model_file(path: &Path) -> bool {
+    pub(crate) fn is_model_file(path: &Path) -> bool {
         let has_extension = formats::EXTENSIONS.iter().any(|&known| path.extension().is_some_and(|end| end == known));
         let is_model = |text: String| if text.trim().is_empty() { has_extension } else { formats::is_model(&text) };
-        path.is_file() && files::read_text_within(path, limits::MAX_MODEL_BYTES).is_ok_and(is_model)
+        path.is_file() && files::read_text_within(path, files::MAX_MODEL_BYTES).is_ok_and(is_model)
     }
 
     /// Parses the text of a model. `source` names it in messages.
@@ -194,7 +195,7 @@ impl Model {
     }
 
     /// The place of a variable among the source's declarations; in DIMACS, its number less one.
-    pub fn declared_at(&self, variable: usize) -> usize {
+    pub(crate) fn declared_at(&self, variable: usize) -> usize {
         self.declared_at[variable]
     }
 
@@ -213,7 +214,7 @@ impl Model {
     }
 
     /// Whether this model came from [`shuffled`](Self::shuffled).
-    pub fn is_shuffled(&self) -> bool {
+    pub(crate) fn is_shuffled(&self) -> bool {
         self.shuffled
     }
 

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::statistics::{confidence_interval, mean};
+use super::statistics::confidence_interval;
+use crate::average::mean;
 use crate::experiment::{JobRecord, PairRecord, Plan, Results, Series, SettingValues, Subject, Treatment, plain};
 
 /// The settings under which treatments are compared with each other.

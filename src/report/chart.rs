@@ -8,9 +8,10 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::sheet::printable;
-use super::statistics::{mean, quartiles};
+use super::statistics::quartiles;
+use crate::average::mean;
 use crate::error::{Error, Result};
+use crate::text::printable;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;

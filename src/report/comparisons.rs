@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::Table;
 use super::cells::{CONDITIONS, Cell, treatment_settings};
 use super::frame::Frame;
-use super::statistics::{SignedRank, confidence_interval, holm, mean, signed_rank, superiority};
+use super::statistics::{SignedRank, confidence_interval, holm, signed_rank, superiority};
+use crate::average::mean;
 use crate::error::Result;
 use crate::experiment::Results;
 

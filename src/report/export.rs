@@ -1,7 +1,6 @@
 //! Stored samples and logs as files.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -22,9 +21,9 @@ pub struct Selection {
     #[arg(long, value_name = "NAME")]
     pub history: Option<String>,
     /// Only this version
-    #[arg(long, value_name = "NAME")]
+    #[arg(long = "model-version", value_name = "NAME")]
     pub version: Option<String>,
-    /// Only the sampler with this label
+    /// The sampler: only the one with this label
     #[arg(long, value_name = "LABEL")]
     pub sampler: Option<String>,
     /// Only this repetition, counted from 1
@@ -67,13 +66,8 @@ pub fn export(
         bail!("no stored sample matches; samples.csv lists the histories, versions and samplers");
     }
 
-    let extension = match format {
-        _ if format.is_folder() => "",
-        Format::Json => ".json",
-        Format::FeatjarDimacs => ".dimacs",
-        _ => ".csv",
-    };
-    let done = AtomicUsize::new(0);
+    let extension = format.extension().map(|extension| format!(".{extension}")).unwrap_or_default();
+    let progress = control.counter("exporting", chosen.len());
     chosen.par_iter().try_for_each(|&(series, at)| {
         let place =
             out.join(&subjects[series.subject]).join(&treatments[series.treatment]).join(series.repetition.to_string());
@@ -86,7 +80,7 @@ pub fn export(
         if let Some(log) = folder.log(job)? {
             write_atomically(&place.join(format!("{version}.stderr.txt")), |out| Ok(out.write_all(log.as_bytes())?))?;
         }
-        control.checkpoint("exporting", done.fetch_add(1, Ordering::Relaxed), chosen.len())
+        progress.step()
     })?;
     Ok(chosen.len())
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Table;
 use super::cells::{CONDITIONS, treatment_settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::{Plan, SettingValues, plain};
 
 pub(super) struct Frame<Row> {
@@ -82,5 +82,11 @@ impl<Row> Frame<Row> {
             }
         }
         Ok(Table { name, caption, frame: DataFrame::new(self.rows.len(), self.columns)? })
+    }
+}
+
+impl From<PolarsError> for Error {
+    fn from(error: PolarsError) -> Self {
+        Self::new(error)
     }
 }

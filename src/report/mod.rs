@@ -12,15 +12,16 @@ mod output;
 mod page;
 mod published;
 mod sheet;
+#[doc(hidden)] // Only for the test against scipy.
 pub mod statistics;
 mod tables;
 
 use polars::prelude::DataFrame;
 
-pub use cells::{subject_name, treatment_names};
-pub use cumulative::{CUMULATIVE_FILES, write_cumulative};
-pub use export::{Selection, export};
-pub use published::check_published;
+pub(crate) use cells::{subject_name, treatment_names};
+pub(crate) use cumulative::{CUMULATIVE_FILES, write_cumulative};
+pub(crate) use export::{Selection, export};
+pub(crate) use published::check_published;
 
 use crate::error::Result;
 use crate::experiment::Results;

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use polars::prelude::*;
@@ -14,6 +14,8 @@ use super::sheet::Sheet;
 use super::{Report, figures, orderings, page};
 use crate::error::{Locate, Result};
 use crate::experiment::{Plan, RunRecord};
+use crate::files::managed::{is_inside, remove_empty_parents};
+use crate::files::table::defused;
 
 const PROVENANCE: &str = "provenance.json";
 
@@ -61,6 +63,7 @@ impl Report<'_> {
         if aside.join(PROVENANCE).exists() {
             let outdated = Inventory::read(&aside).files.into_iter().chain([PROVENANCE.into()]);
             remove(&aside, outdated);
+            _ = fs::remove_dir(aside);
         }
         Ok(folder.to_owned())
     }
@@ -125,7 +128,7 @@ impl Content<'_> {
     pub fn write(&self, out: &mut (impl Write + Send)) -> Result<()> {
         match self {
             Self::Text(text) => out.write_all(text.as_bytes())?,
-            Self::Csv(frame) => CsvWriter::new(&mut *out).finish(&mut defused(frame)?)?,
+            Self::Csv(frame) => CsvWriter::new(&mut *out).finish(&mut for_spreadsheets(frame)?)?,
             Self::Parquet(frame) => _ = ParquetWriter::new(&mut *out).finish(&mut (*frame).clone())?,
         }
         Ok(out.flush()?)
@@ -151,9 +154,9 @@ fn remove_abandoned_drafts(folder: &Path) {
 
 /// Removes files below a folder, and the folders that this leaves empty.
 fn remove(folder: &Path, files: impl Iterator<Item = PathBuf>) {
-    for file in files.filter(|file| file.components().all(|part| matches!(part, Component::Normal(_)))) {
+    for file in files.filter(|file| is_inside(file)) {
         _ = fs::remove_file(folder.join(&file));
-        file.ancestors().skip(1).for_each(|parent| _ = fs::remove_dir(folder.join(parent)));
+        remove_empty_parents(folder, &file);
     }
 }
 
@@ -173,12 +176,11 @@ pub(super) fn file_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Ve
 }
 
 /// The table with a quote before any text that a spreadsheet would run as a formula.
-fn defused(table: &DataFrame) -> PolarsResult<DataFrame> {
-    let is_formula = |text: &str| text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+fn for_spreadsheets(table: &DataFrame) -> PolarsResult<DataFrame> {
     let defuse = |column: &Column| match column.str() {
-        Ok(texts) if texts.iter().flatten().any(is_formula) => texts
-            .apply_values(|text| if is_formula(text) { format!("'{text}").into() } else { text.into() })
-            .into_column(),
+        Ok(texts) if texts.iter().flatten().any(|text| defused(text) != text) => {
+            texts.apply_values(defused).into_column()
+        }
         _ => column.clone(),
     };
     DataFrame::new(table.height(), table.columns().iter().map(defuse).collect())

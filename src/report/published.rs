@@ -5,8 +5,9 @@ use polars::prelude::*;
 
 use super::frame::Frame;
 use super::{Table, tables};
-use crate::error::{Result, bail, did_you_mean};
+use crate::error::{Result, bail};
 use crate::experiment::{Plan, Published, Results, plain};
+use crate::text::did_you_mean;
 
 /// Fails if an experiment's published values name a table or column that its report will not
 /// have. That is better known before a run than after it.

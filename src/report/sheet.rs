@@ -8,6 +8,7 @@ use polars::prelude::*;
 
 use super::Table;
 use super::cells::CONDITIONS;
+use crate::text::{aligned, printable};
 
 /// The terminal and the page show so many rows of a table; the files have all.
 const ROWS_SHOWN: usize = 200;
@@ -82,14 +83,10 @@ impl Sheet {
             name => !DETAILS.contains(&name),
         };
         let shown = (0..self.header.len()).filter(is_shown).collect_vec();
-        let mut table = comfy_table::Table::new();
-        table.load_style(comfy_table::presets::NOTHING).set_header(shown.iter().map(|&at| &self.header[at].0));
-        table.add_rows(self.rows.iter().take(ROWS_SHOWN).map(|row| shown.iter().map(|&at| &row[at])));
-        for (column, _) in table.column_iter_mut().zip(&shown).filter(|(_, at)| self.header[**at].1) {
-            column.set_cell_alignment(comfy_table::CellAlignment::Right);
-        }
+        let rows = self.rows.iter().take(ROWS_SHOWN).map(|row| shown.iter().map(|&at| &row[at]));
+        let table = aligned(shown.iter().map(|&at| &self.header[at].0), rows, |column| self.header[shown[column]].1);
         let constants = (!self.constants.is_empty()).then(|| self.constants.clone());
-        constants.into_iter().chain([table.trim_fmt()]).chain(self.omission()).join("\n")
+        constants.into_iter().chain([table]).chain(self.omission()).join("\n")
     }
 
     pub fn markdown(&self) -> String {
@@ -150,12 +147,6 @@ fn format(column: &str, value: &AnyValue) -> String {
         (_, AnyValue::Float64(value)) => format!("{value:.4}"),
         (_, other) => printable(&other.str_value(), usize::MAX),
     }
-}
-
-/// Text on one line and within `limit` characters, without what XML and terminals cannot show.
-pub(super) fn printable(text: &str, limit: usize) -> String {
-    let shown = text.chars().map(|c| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c });
-    if text.chars().count() <= limit { shown.collect() } else { shown.take(limit - 1).chain(['…']).collect() }
 }
 
 fn markdown(text: &str) -> String {

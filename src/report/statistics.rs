@@ -4,6 +4,8 @@ use itertools::Itertools;
 use polars::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use crate::average::mean;
+
 /// Up to this many differences, the signed-rank test counts all assignments of signs.
 const EXACT_UP_TO: usize = 50;
 
@@ -14,12 +16,6 @@ fn rounded(value: f64) -> i128 {
 
 fn column(values: &[f64]) -> Float64Chunked {
     Float64Chunked::from_slice(PlSmallStr::EMPTY, values)
-}
-
-/// The mean, unless there is no value.
-pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| sum / f64::from(count))
 }
 
 /// The sample standard deviation of two or more values.

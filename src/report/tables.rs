@@ -5,8 +5,9 @@ use rayon::prelude::*;
 
 use super::cells::Cell;
 use super::frame::Frame;
-use super::statistics::{deviation, mean, quartiles};
+use super::statistics::{deviation, quartiles};
 use super::{Table, comparisons, orderings};
+use crate::average::mean;
 use crate::error::Result;
 use crate::experiment::{Plan, Results, SampleRecord, Series};
 

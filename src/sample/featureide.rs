@@ -9,9 +9,10 @@ use super::partial::{Resolver, Row};
 use super::table_writer::selected;
 use super::{PartialSample, Sample};
 use crate::bits::{self, Bits};
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Result, bail};
 use crate::files::{Xml, content_lines, escape_xml};
 use crate::model::{ARTIFICIAL_ROOT, Model, Role, name_key};
+use crate::text::excerpt;
 
 pub(super) fn is_xml(text: &str) -> bool {
     ["<?xml", "<!--", "<configuration", "<extendedConfiguration"]

@@ -1,24 +1,19 @@
 //! Samples that are a folder with a file per configuration.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Format;
 use super::partial::Place;
 use crate::bits::BitMatrix;
-use crate::error::{Locate, Result, bail, some_of};
-use crate::files::{self, into_text};
-use crate::model::history::visit_files;
+use crate::control::Control;
+use crate::error::{Locate, Result, bail};
+use crate::files::managed::Managed;
+use crate::files::{self, into_text, visit_files};
 use crate::model::limits::ensure_at_most;
-
-/// The file that records what we wrote to a folder.
-const MANIFEST: &str = ".sampline.json";
+use crate::text::some_of;
 
 /// A file of one configuration.
 pub(super) struct TextFile {
@@ -83,48 +78,6 @@ pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Vec<TextFile>>
     list().in_file(path)
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Manifest {
-    version: u64,
-    /// For each file name, digests of the contents that we gave it.
-    files: BTreeMap<String, BTreeSet<String>>,
-}
-
-fn digest(content: &[u8]) -> String {
-    format!("{:016x}", xxh3_64(content))
-}
-
-impl Manifest {
-    fn save(&self, folder: &Path) -> Result<()> {
-        files::write_atomically(&folder.join(MANIFEST), |out| Ok(serde_json::to_writer_pretty(out, self)?))
-    }
-
-    /// The configuration files in a folder. Fails if one is not as we wrote it: it must neither be
-    /// destroyed nor be taken for a part of the sample.
-    fn own_files(&self, folder: &Path) -> Result<Vec<String>> {
-        let mut own = Vec::new();
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if extension_of(&name).is_some() {
-                let is_ours = match self.files.get(&name) {
-                    Some(digests) if entry.file_type()?.is_file() => {
-                        digests.contains(&digest(&fs::read(entry.path())?))
-                    }
-                    _ => false,
-                };
-                if !is_ours {
-                    bail!(
-                        "`{name}` here was not written by Sampline, or was changed since; move it, or choose another folder"
-                    );
-                }
-                own.push(name);
-            }
-        }
-        Ok(own)
-    }
-}
-
 /// Writes a numbered file per row, in place of those that we wrote to the folder before.
 pub(super) fn write(
     folder: &Path,
@@ -132,30 +85,15 @@ pub(super) fn write(
     rows: &BitMatrix,
     text_of: impl Fn(&[u64]) -> String + Sync,
 ) -> Result<()> {
-    if !folder.is_dir() {
-        if folder.exists() {
-            bail!("this is a file, but the format has a file per configuration; name a folder");
-        }
-        fs::create_dir_all(folder)?;
+    if folder.exists() && !folder.is_dir() {
+        bail!("this is a file, but the format has a file per configuration; name a folder");
     }
-    let manifest = folder.join(MANIFEST);
-    let mut earlier: Manifest = match manifest.exists() {
-        true => serde_json::from_str(&files::read_text(&manifest)?).in_file(&manifest)?,
-        false => Manifest { version: 1, ..Manifest::default() },
-    };
-    let replaced = earlier.own_files(folder)?;
-
-    // The manifest knows both states while the files change, so that an interrupted run can be repeated.
-    let name = |row: usize| format!("{:05}.{extension}", row + 1);
-    let record = |row| (name(row), BTreeSet::from([digest(text_of(&rows[row]).as_bytes())]));
-    let current = Manifest { version: 1, files: (0..rows.height()).into_par_iter().map(record).collect() };
-    for (name, digests) in &current.files {
-        earlier.files.entry(name.clone()).or_default().extend(digests.iter().cloned());
+    let mut in_the_way = Vec::new();
+    for entry in folder.exists().then(|| fs::read_dir(folder)).transpose()?.into_iter().flatten() {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        in_the_way.extend(extension_of(&name).map(|_| name));
     }
-    earlier.save(folder)?;
-    replaced.iter().try_for_each(|name| fs::remove_file(folder.join(name)))?;
-    (0..rows.height()).into_par_iter().try_for_each(|row| {
-        files::write_atomically(&folder.join(name(row)), |out| Ok(out.write_all(text_of(&rows[row]).as_bytes())?))
-    })?;
-    current.save(folder)
+    let files = (0..rows.height()).map(|row| (format!("{:05}.{extension}", row + 1), row)).collect();
+    let managed = Managed { folder, manifest: ".sampline.json", in_the_way };
+    managed.replace(&files, |&row| text_of(&rows[row]), &Control::default())
 }

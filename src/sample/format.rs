@@ -11,7 +11,7 @@ use super::folder::{self, TextFile};
 use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table, table_writer};
 use crate::error::{Locate, Result, bail};
 use crate::files;
-use crate::model::history::is_tree;
+use crate::files::is_tree;
 use crate::model::{Model, is_dimacs};
 
 /// A way to store configurations.
@@ -70,8 +70,20 @@ impl Format {
     }
 
     /// The format to write where none is chosen: JSON to a `.json` file, and CSV to any other.
-    pub fn for_path(path: &Path) -> Self {
+    pub(crate) fn for_path(path: &Path) -> Self {
         if path.extension().is_some_and(|found| found.eq_ignore_ascii_case("json")) { Self::Json } else { Self::Csv }
+    }
+
+    /// The usual extension of a sample that is one file.
+    pub(crate) fn extension(self) -> Option<&'static str> {
+        Some(match self {
+            _ if self.is_folder() => return None,
+            Self::Json | Self::GithubMatrix => "json",
+            Self::FeatjarDimacs => "dimacs",
+            Self::Matrix => "txt",
+            Self::Cargo => "sh",
+            _ => "csv",
+        })
     }
 
     /// The extension of the files in a folder of this format.

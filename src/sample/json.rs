@@ -11,8 +11,9 @@ use super::partial::{Place, Row};
 use super::table_writer::selected;
 use super::{PartialSample, Sample, ensure_distinct};
 use crate::bits::Bits;
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Error, Result, bail};
 use crate::model::name_key;
+use crate::text::excerpt;
 
 const VERSION: u64 = 1;
 

@@ -10,9 +10,10 @@ use super::folder::TextFile;
 use super::partial::Row;
 use super::{PartialSample, Sample};
 use crate::bits::Bits;
-use crate::error::{Locate, Result, bail, excerpt};
+use crate::error::{Locate, Result, bail};
 use crate::files::content_lines;
 use crate::model::{Model, Role, SymbolType, is_scaffolding};
+use crate::text::excerpt;
 
 const PREFIX: &str = "CONFIG_";
 

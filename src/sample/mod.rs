@@ -8,6 +8,7 @@ mod kconfig;
 mod numbered;
 mod partial;
 mod pipeline;
+#[cfg(feature = "experiments")]
 mod recorded;
 mod table;
 mod table_writer;
@@ -21,11 +22,14 @@ use rustc_hash::FxHashMap;
 
 pub use format::Format;
 pub use partial::PartialSample;
-pub use recorded::Recording;
+#[cfg(feature = "experiments")]
+pub(crate) use recorded::Recording;
 
-use crate::bits::BitMatrix;
-use crate::error::{Locate, Result, bail, did_you_mean, excerpt, some_of};
+pub use crate::bits::{BitMatrix, Bits};
+
+use crate::error::{Locate, Result, bail};
 use crate::model::{Model, Role, literals_to_row, name_key};
+use crate::text::{did_you_mean, excerpt, some_of};
 
 /// Complete configurations over the same features.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +114,14 @@ impl Sample {
     /// The configurations.
     pub fn rows(&self) -> &BitMatrix {
         &self.rows
+    }
+
+    /// The names of the features that a configuration selects.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn selected(&self, row: usize) -> impl Iterator<Item = &str> {
+        table_writer::selected(&self.features, &self.rows[row])
     }
 
     /// The number of configurations.

@@ -8,10 +8,11 @@ use super::partial::{Place, Resolver, Row};
 use super::table_writer::CellWriter;
 use super::{PartialSample, Sample};
 use crate::bits::{self, BitMatrix, Bits};
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Result, bail};
 use crate::files::content_lines;
 use crate::model::{FeatureScope, Lit, Model, ModelBuilder, Role, literals_to_row, row_to_literals};
 use crate::solver::Solver;
+use crate::text::excerpt;
 
 pub(super) fn is_matrix(text: &str) -> bool {
     let first = text.lines().find(|line| !line.trim().is_empty());

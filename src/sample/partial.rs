@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::{Format, Sample, format};
 use crate::bits::{self, BitMatrix, Bits};
-use crate::error::{Error, Result, bail, some_of};
+use crate::error::{Error, Result, bail};
 use crate::model::{Lit, Model, inverse, is_scaffolding, without_symbol_type};
 use crate::solver::{Propagator, is_assigned};
+use crate::text::some_of;
 
 /// Rows of decided features. In a table, an empty cell is undecided.
 ///
@@ -95,7 +96,7 @@ impl PartialSample {
     }
 
     /// Gives an error the line or file that a row was read from.
-    pub fn locate(&self, row: usize, error: Error) -> Error {
+    pub(crate) fn locate(&self, row: usize, error: Error) -> Error {
         match &self.places[row] {
             Place::Line(line) => error.at_line(*line),
             Place::File(path) => error.in_file(path),

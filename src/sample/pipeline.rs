@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::Sample;
 use super::table_writer::selected;
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Result, bail};
+use crate::text::excerpt;
 
 /// The most jobs that GitHub Actions makes of one matrix.
 const MAX_MATRIX_JOBS: usize = 256;

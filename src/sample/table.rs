@@ -5,15 +5,10 @@ use csv::ByteRecord;
 use super::partial::{Place, Row};
 use super::table_writer::unguarded;
 use super::{Format, PartialSample, ensure_distinct};
-use crate::error::{Locate, Result, bail, excerpt};
-use crate::files::line_at;
+use crate::error::{Locate, Result, bail};
+use crate::files::table::{ROWS_SEARCHED, Records, SEPARATORS, is_blank, text_of};
 use crate::model::Model;
-
-/// On a tie, the last one wins.
-const SEPARATORS: [u8; 4] = *b"|\t;,";
-
-/// The header is sought among so many rows.
-const ROWS_SEARCHED: usize = 32;
+use crate::text::excerpt;
 
 /// So many rows of values tell the dialect.
 const ROWS_EXAMINED: usize = 3;
@@ -88,32 +83,6 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
     Ok((table, found))
 }
 
-/// The rows of a table that are not empty.
-struct Records<'a> {
-    text: &'a str,
-    reader: csv::Reader<&'a [u8]>,
-    /// An offset, and its line.
-    known: (usize, usize),
-}
-
-impl Records<'_> {
-    /// Reads a row, and returns its line.
-    fn next_into(&mut self, record: &mut ByteRecord) -> Option<usize> {
-        // Reading bytes from memory, in rows of any length, cannot fail.
-        while self.reader.read_byte_record(record).ok()? {
-            if !record.iter().all(is_blank) {
-                // The reader's own count misses empty lines and lags behind CRLF.
-                let start = record.position()?.byte() as usize;
-                let start = self.text.len() - self.text.get(start..)?.trim_start_matches(['\r', '\n']).len();
-                let (offset, line) = self.known;
-                self.known = (start, line + line_at(&self.text[offset..], start - offset) - 1);
-                return Some(self.known.1);
-            }
-        }
-        None
-    }
-}
-
 /// The start of a table, as one separator splits it.
 struct Head<'a> {
     separator: u8,
@@ -128,9 +97,7 @@ struct Head<'a> {
 impl<'a> Head<'a> {
     /// The header is the fullest row above the first row of values. Titles and comments precede it.
     fn find(text: &'a str, separator: u8) -> Option<Self> {
-        let mut reader = csv::ReaderBuilder::new();
-        let reader = reader.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-        let mut records = Records { text, reader, known: (0, 1) };
+        let mut records = Records::new(text, separator);
         let mut rows: Vec<(usize, ByteRecord)> = Vec::new();
         let mut first_values = None;
         let mut record = ByteRecord::new();
@@ -224,16 +191,8 @@ fn holds_values(record: &ByteRecord) -> bool {
         && (labels < 2 || meaning(&record[1]).is_some() || is_label(&record[1]))
 }
 
-fn is_blank(cell: &[u8]) -> bool {
-    cell.trim_ascii().is_empty()
-}
-
 fn is_sign(cell: &[u8]) -> bool {
     matches!(cell.trim_ascii(), b"+" | b"-")
-}
-
-fn text_of(cell: &[u8]) -> String {
-    String::from_utf8_lossy(cell).trim().to_owned()
 }
 
 /// Whether a cell selects its feature, if it decides it, if it is a value at all.

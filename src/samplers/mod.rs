@@ -17,7 +17,8 @@ mod yasa;
 
 use std::ops::RangeInclusive;
 
-pub use compact::{Budget, Compact, stacked};
+pub(crate) use compact::stacked;
+pub use compact::{Budget, Compact};
 pub use incling::IncLing;
 pub use kept::kept_rows;
 pub use ordered_walk::{Chvatal, Icpl};
@@ -70,7 +71,7 @@ pub trait Sampler: Send + Sync {
 }
 
 /// Fails unless the sampler called `name` supports a strength.
-pub fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize) -> Result<()> {
+pub(crate) fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize) -> Result<()> {
     match sampler.strengths().into_inner() {
         (lowest, highest) if (lowest..=highest).contains(&strength) => Ok(()),
         (only, highest) if only == highest => {

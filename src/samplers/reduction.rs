@@ -3,6 +3,7 @@
 
 use crate::bits::{self, BitMatrix, Bits};
 use crate::coverage::Demand;
+use crate::graph::Graph;
 use crate::model::{Cnf, Lit, normalize};
 use crate::solver::{Propagator, shrink};
 
@@ -141,43 +142,14 @@ impl Image {
 }
 
 /// For each literal, the lowest one that the binary clauses make equivalent to it: the strongly
-/// connected components of the implication graph, by Kosaraju's two searches.
+/// connected components of the implication graph.
 fn leaders(cnf: &Cnf) -> Vec<Lit> {
-    let literals = 2 * cnf.variables();
-    let mut binary = Cnf::new(cnf.variables());
-    cnf.clauses().filter(|clause| clause.len() == 2).for_each(|clause| binary.push(clause.iter().copied()));
-    let graph = Propagator::new(&binary);
-
-    let mut finished = Vec::with_capacity(literals);
-    let (mut unvisited, mut path) = (bits::full(literals), Vec::new());
-    for start in (0..literals).map(Lit::from_index) {
-        let mut next = unvisited.has(start.index()).then_some(start);
-        while next.is_some() || !path.is_empty() {
-            if let Some(literal) = next {
-                unvisited.discard(literal.index());
-                path.push((literal, graph.implied_by(literal).iter()));
-            }
-            next = path.last_mut().and_then(|(_, edges)| edges.find(|lit| unvisited.has(lit.index())).copied());
-            if next.is_none() {
-                finished.extend(path.pop().map(|(literal, _)| literal));
-            }
-        }
-    }
-
-    let mut leaders = vec![Lit::default(); literals];
-    let (mut unplaced, mut component) = (bits::full(literals), Vec::new());
-    for start in finished.into_iter().rev() {
-        let mut stack = vec![start];
-        while let Some(literal) = stack.pop() {
-            if unplaced.has(literal.index()) {
-                unplaced.discard(literal.index());
-                component.push(literal);
-                // An edge into a literal is the mirror of an edge out of its negation.
-                stack.extend(graph.implied_by(!literal).iter().map(|&other| !other));
-            }
-        }
-        let lowest = component.iter().copied().min().unwrap_or(start);
-        component.drain(..).for_each(|literal| leaders[literal.index()] = lowest);
-    }
-    leaders
+    let node = |literal: Lit| literal.index() as u32;
+    let binary = cnf.clauses().filter_map(|clause| clause.as_array());
+    let implications = binary.flat_map(|&[a, b]| [(node(!a), node(b)), (node(!b), node(a))]);
+    let (components, count) = Graph::from_edges(2 * cnf.variables(), implications).components();
+    let mut lowest = vec![None; count];
+    let leader =
+        |(literal, component): (usize, u32)| *lowest[component as usize].get_or_insert(Lit::from_index(literal));
+    components.into_iter().enumerate().map(leader).collect()
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Budget, Chvatal, Compact, Icpl, IncLing, Random, Sampler, Stable, Yasa};
-use crate::error::{Result, bail, did_you_mean};
+use crate::error::{Result, bail};
+use crate::text::did_you_mean;
 
 /// The names of the built-in samplers.
 pub const NAMES: &[&str] = &["compact", "stable", "chvatal", "icpl", "incling", "yasa", "random"];
@@ -28,7 +29,7 @@ pub struct Settings {
     #[schemars(with = "Option<String>")]
     pub time: Option<Duration>,
 
-    /// compact, stable: the most configurations; if too few for all interactions, they cover what they can
+    /// The most configurations that the sample may have; if too few, compact and stable cover what they can
     #[arg(long, value_name = "N")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<NonZeroUsize>,

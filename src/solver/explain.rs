@@ -7,6 +7,7 @@ use super::backend::Backend;
 use crate::bits::{self, Bits};
 use crate::error::Error;
 use crate::model::{Cnf, Lit, Model};
+use crate::text::first_few;
 
 /// Making a conflict minimal takes a solver call per constraint, which only pays for one that can be read.
 const LARGEST_MINIMIZED: usize = 1000;
@@ -25,15 +26,12 @@ pub(crate) struct Conflict {
 /// The error for a model without a valid configuration.
 pub(crate) fn unsatisfiable(model: &Model) -> Error {
     let constraints = conflict(model, &[]).map(|conflict| conflict.constraints).unwrap_or_default();
-    let mut list = constraints.iter().take(SHOWN).map(|&index| format!("\n  {}", model.constraint(index))).join("");
-    if constraints.len() > SHOWN {
-        list += &format!("\n  and {} more", constraints.len() - SHOWN);
-    }
+    let list = first_few(constraints.iter().map(|&index| model.constraint(index)), SHOWN, "\n  ");
     let cause = match constraints.len() {
         1 => "this constraint never holds; remove or weaken it",
         _ => "these constraints conflict; remove or weaken one of them",
     };
-    Error::new(format_args!("the model has no valid configuration: {cause}{list}")).in_file(model.source())
+    Error::new(format_args!("the model has no valid configuration: {cause}\n  {list}")).in_file(model.source())
 }
 
 /// Why no solution has all of `literals`, or `None` if one does. Up to [`LARGEST_MINIMIZED`]

@@ -8,7 +8,7 @@ mod assignment;
 mod matching;
 mod renaming;
 
-pub use matching::MAX_TABLE_BYTES;
+pub(crate) use matching::MAX_TABLE_BYTES;
 pub use renaming::{FeatureChanges, Renames};
 
 use crate::bits::Bits;
@@ -51,7 +51,7 @@ impl Comparison {
         self.score(self.agreements())
     }
 
-    /// If the samples were too large to match exactly (see [`MAX_TABLE_BYTES`]), the most that
+    /// If the samples were too large to match exactly (over 40,000 unequal rows each), the most that
     /// their similarity can be.
     pub fn upper_bound(&self) -> Option<f64> {
         (self.slack > 0).then(|| self.score(self.agreements() + self.slack))
@@ -62,26 +62,19 @@ impl Comparison {
         self.score(self.shared_features * self.larger_size)
     }
 
-    /// For the samples that were compared, a function from a pair to the shared features on which
-    /// it differs, each with its new value.
-    pub fn differences<'a>(
-        &self,
-        old: &'a Sample,
-        new: &'a Sample,
-    ) -> impl Fn(&Pair) -> Vec<(&'a str, bool)> + use<'a> {
-        let in_old = positions(new.features(), old.features());
-        move |pair| {
-            let (before, after) = (&old.rows()[pair.old], &new.rows()[pair.new]);
-            let differs = |&column: &usize| in_old[column].is_some_and(|other| before.has(other) != after.has(column));
-            (0..in_old.len())
-                .filter(differs)
-                .map(|column| (new.features()[column].as_str(), after.has(column)))
-                .collect()
-        }
-    }
-
     fn score(&self, agreements: usize) -> f64 {
         agreements as f64 / (self.all_features * self.larger_size).max(1) as f64
+    }
+}
+
+/// For two samples, a function from a matched pair to the shared features on which it differs, each
+/// with its new value.
+pub fn differences<'a>(old: &'a Sample, new: &'a Sample) -> impl Fn(&Pair) -> Vec<(&'a str, bool)> {
+    let in_old = positions(new.features(), old.features());
+    move |pair| {
+        let (before, after) = (&old.rows()[pair.old], &new.rows()[pair.new]);
+        let differs = |&column: &usize| in_old[column].is_some_and(|other| before.has(other) != after.has(column));
+        (0..in_old.len()).filter(differs).map(|column| (new.features()[column].as_str(), after.has(column))).collect()
     }
 }
 

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, bail, did_you_mean};
+use crate::error::{Result, bail};
 use crate::sample::{Sample, positions, unmatched};
+use crate::text::did_you_mean;
 
 /// Names at least this alike, by edit distance, are suggested as a rename.
 const LIKELY: f64 = 0.8;
@@ -20,26 +22,36 @@ const MAX_COMPARISONS: usize = 250_000;
 pub struct Renames(pub BTreeMap<String, String>);
 
 impl Renames {
-    /// The name that a feature of `old` has among the `new` features. A rename applies only to the
-    /// step that drops the old name and brings the new one, and it may lead through further renames.
-    fn carried<'a>(&'a self, name: &'a String, old: &[String], new: &[String]) -> &'a String {
-        let successors = std::iter::successors(self.0.get(name), |&name| self.0.get(name)).take(self.0.len());
-        let renamed = successors.into_iter().find(|&later| new.contains(later) && !old.contains(later));
-        renamed.filter(|_| !new.contains(name)).unwrap_or(name)
+    /// A name, and then those that the renames lead to from it.
+    pub(crate) fn lineage<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(name), |&name| self.0.get(name).map(String::as_str)).take(self.0.len() + 1)
+    }
+
+    /// The names that the `old` features have among the `new` ones. A rename applies only to the step
+    /// that drops the old name and brings the new one, and it may lead through further renames.
+    pub(crate) fn carry(&self, old: &Arc<[String]>, new: &[String]) -> Result<Arc<[String]>> {
+        if self.0.is_empty() {
+            return Ok(old.clone());
+        }
+        let [in_old, in_new] = [&**old, new].map(|names| names.iter().map(String::as_str).collect::<FxHashSet<_>>());
+        let carried = |name: &String| {
+            let renamed = self.lineage(name).find(|later| in_new.contains(later) && !in_old.contains(later));
+            renamed.filter(|_| !in_new.contains(name.as_str())).unwrap_or(name).to_owned()
+        };
+        let names: Arc<[String]> = old.iter().map(carried).collect();
+        if let Some(twice) = names.iter().duplicates().next() {
+            bail!("two features are renamed to `{twice}`; keep one of the renames");
+        }
+        Ok(names)
     }
 
     /// A sample with its renamed columns under the names that they have among the `new` features.
     pub fn apply(&self, sample: &Sample, new: &[String]) -> Result<Sample> {
-        let old = sample.features();
-        let names: Arc<[String]> = old.iter().map(|name| self.carried(name, old, new).clone()).collect();
-        if let Some(twice) = names.iter().duplicates().next() {
-            bail!("two features are renamed to `{twice}`; keep one of the renames");
-        }
-        Ok(Sample::new(names, sample.rows().clone()))
+        Ok(Sample::new(self.carry(sample.features(), new)?, sample.rows().clone()))
     }
 
     /// Fails if a rename fits neither this step nor an earlier one, which means a misspelt name.
-    pub fn ensure_known(&self, old: &[String], new: &[String]) -> Result<()> {
+    pub(crate) fn ensure_known(&self, old: &[String], new: &[String]) -> Result<()> {
         for (from, to) in &self.0 {
             let hint = |name, among: &[String]| did_you_mean(name, among.iter().map(String::as_str));
             let is_link = |name| self.0.contains_key(name);
@@ -73,7 +85,7 @@ impl<'a> FeatureChanges<'a> {
 
     /// Whether the two share under a tenth of their features. Real steps in public histories keep
     /// 38% or more; placeholders and strays keep none.
-    pub fn is_a_break(&self) -> bool {
+    pub(crate) fn is_a_break(&self) -> bool {
         10 * self.shared < self.shared + self.added.len() + self.removed.len()
     }
 

@@ -156,7 +156,7 @@ fn a_history_carries_over_what_is_still_valid() {
     sandbox.refuse(&["cumulative", "models", "later.csv"], &["names no version", "v2=later.csv"]);
 }
 
-#[cfg(feature = "report")]
+#[cfg(feature = "experiments")]
 #[test]
 fn the_manual_runs_as_printed() {
     let (sandbox, manual) = (example(), fs::read_to_string(in_repository("docs/coverage.md")).unwrap());

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use sampline::Control;
-use sampline::bits::BitMatrix;
 use sampline::coverage::{Basis, Criterion, Cumulative, Judge};
 use sampline::model::{FeatureScope, Lit, Model};
+use sampline::sample::BitMatrix;
 use sampline::sample::Sample;
 
 use crate::support::oracle::{Interaction, SmallModel, small_models};

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use sampline::Control;
-use sampline::bits::BitMatrix;
 use sampline::coverage::{Criterion, Group, Judge, NONE, Relation, enforcing};
 use sampline::model::{FeatureScope, Model};
+use sampline::sample::BitMatrix;
 use sampline::sample::Sample;
 use sampline::samplers::{self, Settings, Task};
 

@@ -31,7 +31,7 @@ impl Sampler for Growing {
         let features = task.model.features();
         assert_ne!(Some(features.len()), self.settings.panic_at, "as asked");
         let size = task.earlier.map_or(0, Sample::size) + self.settings.step;
-        Ok(Sample::new(features.clone(), sampline::bits::BitMatrix::new(size, features.len())).into())
+        Ok(Sample::new(features.clone(), sampline::sample::BitMatrix::new(size, features.len())).into())
     }
 
     fn revision(&self) -> u32 {

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use itertools::Itertools;
-use sampline::generation::{Combination, Design};
 use sampline::model::FeatureScope;
+use sampline::regression::generation::{Combination, Design};
 use support::{Sandbox, in_repository};
 
 const FILES: [&str; 5] = ["design.toml", "games.uvl", "classes.puml", "piece-movement.puml", "joining.puml"];

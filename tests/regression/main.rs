@@ -2,7 +2,7 @@
 
 mod body_comfort;
 mod code;
-#[cfg(feature = "report")]
+#[cfg(feature = "experiments")]
 mod experiment;
 mod prioritize;
 mod retest;

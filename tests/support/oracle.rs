@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use sampline::bits::BitMatrix;
 use sampline::model::{FeatureScope, Lit, Model};
+use sampline::sample::BitMatrix;
 use sampline::sample::Sample;
 
 /// Clauses in DIMACS numbers. The first `features` variables are named, and the others auxiliary.

@@ -23,9 +23,9 @@ impl Key {
     /// The key of a file's bytes, or of the names and bytes of all files below a folder.
     pub(crate) fn of_path(path: &Path) -> Result<Self> {
         if !path.is_dir() {
-            let mut hasher = Hasher(Xxh3::new());
+            let mut hasher = Xxh3::new();
             File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher)).in_file(path)?;
-            return Ok(Self(hasher.0.digest128()));
+            return Ok(Self(hasher.digest128()));
         }
         let mut files = Vec::new();
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
@@ -36,19 +36,6 @@ impl Key {
             }
         }
         Ok(Self::of(&files))
-    }
-}
-
-struct Hasher(Xxh3);
-
-impl std::io::Write for Hasher {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.update(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
     }
 }
 

@@ -9,9 +9,10 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::Surroundings;
-use crate::error::{Result, bail, excerpt};
-use crate::files::{content_lines, parse_toml};
+use crate::error::{Result, bail};
+use crate::files::{Lines, content_lines, parse_toml};
 use crate::model::{ModelBuilder, Role};
+use crate::text::excerpt;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -59,10 +60,10 @@ pub(super) fn parse(text: &str, _: Surroundings) -> Result<ModelBuilder> {
         builder.declare(name, Role::Concrete)?;
     }
 
-    let line_ends = text.match_indices('\n').map(|(at, _)| at).collect_vec();
+    let lines = Lines::of(text);
     let mut stated = BTreeSet::new();
     for (name, entry) in entries() {
-        let line = 1 + line_ends.partition_point(|&end| end < entry.span().start);
+        let line = lines.at(entry.span().start);
         let (entry, builder) = (entry.get_ref(), builder.at_line(line));
         let optional = |dependency: &str| match is_optional.get(dependency) {
             Some(&optional) => Ok(optional),

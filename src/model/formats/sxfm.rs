@@ -4,9 +4,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::outline::{Above, Demand, Outline, indentation};
-use crate::error::{Locate, Result, bail, did_you_mean, excerpt};
+use crate::error::{Locate, Result, bail};
 use crate::files::Xml;
 use crate::model::{Lit, ModelBuilder, Role, name_key};
+use crate::text::{did_you_mean, excerpt};
 
 /// A line of the tree, such as `:o Radio (_r_1)` or `:g [1,*]`.
 struct Item<'a> {

@@ -34,15 +34,10 @@ pub struct Change {
 impl Snapshot {
     /// Takes the snapshot of a model.
     pub fn of(model: &Model) -> Self {
-        // Helper variables have no identity from one version to the next.
-        let name = |v: usize| model.name(v).filter(|_| model.role(v) != Role::Auxiliary).unwrap_or_default();
-        let variables = (0..model.cnf().variables()).map(|v| xxh3_64(name_key(name(v)).as_bytes())).collect_vec();
-        let mixed = |value: u64| xxh3_64(&value.to_le_bytes());
-        let literal = |literal: &Lit| mixed(variables[literal.variable()] ^ u64::from(literal.is_selected()));
         let mut constraints = vec![0_u64; model.constraints().len()];
-        for (index, clause) in model.cnf().clauses().enumerate() {
-            let sum = &mut constraints[model.constraint_of(index)];
-            *sum = sum.wrapping_add(mixed(clause.iter().map(literal).fold(0, u64::wrapping_add)));
+        for (clause, digest) in clause_digests(model, |name| name).enumerate() {
+            let sum = &mut constraints[model.constraint_of(clause)];
+            *sum = sum.wrapping_add(digest);
         }
         let constraints = constraints.into_iter().filter(|&digest| digest != 0).sorted_unstable().dedup().collect();
         Self { features: model.features().clone(), constraints }
@@ -63,4 +58,16 @@ impl Snapshot {
             removed_constraints: self.constraints.len() - shared,
         }
     }
+}
+
+/// A digest of each clause that depends on no numbering or order, only on what `known_as` makes of its names.
+pub(crate) fn clause_digests<'a>(model: &'a Model, known_as: impl Fn(&'a str) -> &'a str) -> impl Iterator<Item = u64> {
+    // Helper variables have no identity from one version to the next.
+    let name = |v: usize| model.name(v).filter(|_| model.role(v) != Role::Auxiliary).map(&known_as).unwrap_or_default();
+    let variables = (0..model.cnf().variables()).map(|v| xxh3_64(name_key(name(v)).as_bytes())).collect_vec();
+    let mixed = |value: u64| xxh3_64(&value.to_le_bytes());
+    model.cnf().clauses().map(move |clause| {
+        let literal = |literal: &Lit| mixed(variables[literal.variable()] ^ u64::from(literal.is_selected()));
+        mixed(clause.iter().map(literal).fold(0, u64::wrapping_add))
+    })
 }

@@ -12,8 +12,7 @@ use serde::Deserialize;
 use super::{History, Selection, is_uvl};
 use crate::control::Control;
 use crate::error::{Error, Locate, Result, bail};
-use crate::files::read_bytes;
-use crate::model::limits::MAX_MODEL_BYTES;
+use crate::files::{MAX_MODEL_BYTES, read_bytes};
 
 /// The end of the year 9999, past which no date can be written.
 const LAST_SECOND: u64 = 253_402_300_799;
@@ -47,7 +46,7 @@ pub struct Revisions {
 
 impl Revisions {
     /// Whether anything is chosen, which makes sense only for a repository.
-    pub fn is_given(&self) -> bool {
+    pub(crate) fn is_given(&self) -> bool {
         self.range.is_some() || self.per.is_some()
     }
 }
@@ -200,7 +199,7 @@ impl Repository<'_> {
     }
 }
 
-fn does_not_start(error: std::io::Error) -> Error {
+pub(crate) fn does_not_start(error: std::io::Error) -> Error {
     Error::new(format_args!("git does not start: {error}"))
 }
 

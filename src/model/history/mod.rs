@@ -3,30 +3,29 @@
 mod change;
 mod generator;
 mod git;
-mod spool;
-mod tree;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobSet};
+use globset::GlobSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub use change::{Change, Snapshot};
+#[cfg(feature = "experiments")]
+pub(crate) use change::clause_digests;
+pub(crate) use change::{Change, Snapshot};
 pub use generator::{EditKind, Generator};
-pub(crate) use git::git_in;
 pub use git::{Period, Revisions};
-pub use spool::Digest;
-pub(crate) use spool::Spool;
-pub use tree::is_tree;
-pub(crate) use tree::{Entry, visit_files};
+#[cfg(feature = "experiments")]
+pub(crate) use git::{does_not_start, git_in};
 
 use super::formats::Surroundings;
 use super::{FeatureScope, Model, formats};
-use crate::error::{Locate, Result, bail, did_you_mean};
-use crate::files::into_text;
+use crate::error::{Locate, Result, bail};
+use crate::files::search::globs;
+use crate::files::{Digest, Spool, into_text, visit_files};
+use crate::text::did_you_mean;
 
 /// Which files under a path make up a history.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -35,17 +34,17 @@ pub struct Selection {
     /// The model's file name, where each version is a folder or archive of several files; in git, its path.
     #[arg(long, value_name = "NAME")]
     pub file: Option<String>,
-    /// If not empty, a version must match one of these patterns, or lie in a folder that does.
+    /// Keep only what matches this pattern: versions, or folders above them
     #[arg(long, value_name = "PATTERN")]
     pub include: Vec<String>,
-    /// A version must match none of these patterns, nor lie in a folder that does.
+    /// Leave out what matches this pattern: versions, or folders above them
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
     /// The first version, or the start of its name.
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long = "from-version", value_name = "VERSION")]
     pub from: Option<String>,
     /// The last version, or the start of its name.
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long = "to-version", value_name = "VERSION")]
     pub to: Option<String>,
     /// Keep the first version and every so many after it.
     #[arg(long, value_name = "N")]
@@ -60,7 +59,7 @@ pub struct Version {
     /// Where it was found, as messages name it.
     pub source: String,
     /// Equal for versions whose files are equal.
-    pub digest: Digest,
+    pub(crate) digest: Digest,
 }
 
 /// A sequence of model versions. A model is parsed only when it is asked for.
@@ -111,15 +110,6 @@ impl History {
         Ok(history)
     }
 
-    /// A history of the given names and model texts, in the given order.
-    pub fn from_texts<'a>(versions: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
-        let mut history = Self::empty()?;
-        for (name, text) in versions {
-            history.push(name, name, text.as_bytes())?;
-        }
-        Ok(history)
-    }
-
     /// The versions, oldest first.
     pub fn versions(&self) -> &[Version] {
         &self.versions
@@ -134,19 +124,23 @@ impl History {
         }
     }
 
+    /// The text of the model of one of this history's versions, without what it imports.
+    pub fn text(&self, version: &Version) -> Result<String> {
+        let digest = self.bundles.get(&version.digest).map_or(version.digest, |bundle| bundle.model);
+        self.contents.get(digest).and_then(into_text).in_file(&version.source)
+    }
+
     /// Parses the model of one of this history's versions.
     pub fn model(&self, version: &Version, scope: FeatureScope) -> Result<Model> {
         let bundle = self.bundles.get(&version.digest);
-        let text_of = |digest| self.contents.get(digest).and_then(into_text);
-        let text = text_of(bundle.map_or(version.digest, |bundle| bundle.model)).in_file(&version.source)?;
         let read = &|import: &Path| match bundle.and_then(|bundle| bundle.beside.get(import)) {
-            Some(&digest) => text_of(digest).in_file(import),
+            Some(&digest) => self.contents.get(digest).and_then(into_text).in_file(import),
             None => bail!(
                 "the version has no file {}; where versions are folders, name the model with `file`",
                 import.display()
             ),
         };
-        Model::parse_in(&text, Surroundings { source: &version.source, read }, scope)
+        Model::parse_in(&self.text(version)?, Surroundings { source: &version.source, read }, scope)
     }
 
     fn empty() -> Result<Self> {
@@ -199,7 +193,7 @@ impl History {
 impl Selection {
     /// Tells whether a version, which lies below the given names, passes the patterns and bounds.
     fn filter(&self) -> Result<impl Fn(&str, &[String]) -> bool> {
-        let (include, exclude) = (patterns(&self.include)?, patterns(&self.exclude)?);
+        let (include, exclude) = (globs(&self.include)?, globs(&self.exclude)?);
         Ok(move |version: &str, names: &[String]| {
             let matches = |set: &GlobSet| set.is_match(version) || names.iter().any(|name| set.is_match(name));
             (include.is_empty() || matches(&include)) && !matches(&exclude) && self.spans(version)
@@ -234,9 +228,4 @@ impl Selection {
 
 fn is_uvl(file: &str) -> bool {
     file.to_ascii_lowercase().ends_with(".uvl")
-}
-
-fn patterns(globs: &[String]) -> Result<GlobSet> {
-    let globs: Vec<Glob> = globs.iter().map(|glob| Glob::new(glob)).try_collect()?;
-    Ok(GlobSet::new(globs)?)
 }

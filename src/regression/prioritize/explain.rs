@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::faults::find;
 use super::suite::message_weight;
 use super::{Analysis, Job, Shares, Technique, order};
-use crate::Control;
 use crate::bits::Bits;
+use crate::control::Control;
 use crate::error::Result;
 use crate::regression::{Message, Status};
 

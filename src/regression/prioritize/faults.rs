@@ -5,10 +5,11 @@ use std::path::Path;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Locate, Result, bail, did_you_mean, excerpt};
+use crate::error::{Locate, Result, bail};
 use crate::files::read_text;
 use crate::regression::product_line::ProductLine;
 use crate::regression::table;
+use crate::text::{did_you_mean, excerpt};
 
 const DETECTED: [&str; 5] = ["x", "true", "yes", "y", "fail"];
 const MISSED: [&str; 7] = ["", "-", "false", "no", "n", "pass", "ok"];

@@ -6,12 +6,12 @@
 //!
 //! ```
 //! use sampline::Control;
-//! use sampline::regression::prioritize::{Analysis, Job, Technique, mean};
+//! use sampline::regression::prioritize::{Analysis, Job, Technique};
 //! use sampline::regression::product_line::ProductLine;
 //!
 //! let (line, control) = (ProductLine::read("examples/lighting")?, Control::default());
 //! let records = Analysis::of(&line, &control)?.run(&Job::new(Technique::SbDb), None, &control)?;
-//! assert!(mean(records.iter().map(|record| record.apcc)) > Some(0.5));
+//! assert_eq!(records[3].order[0], "timeout");
 //! # Ok::<(), sampline::Error>(())
 //! ```
 
@@ -36,14 +36,16 @@ pub use settings::{Factors, Technique};
 use super::Status;
 use super::product_line::ProductLine;
 use crate::bits::{self, Bits};
-use crate::error::{Result, bail, some_of};
-use crate::{Control, seed};
+use crate::control::Control;
+use crate::error::{Result, bail};
+use crate::seed;
+use crate::text::some_of;
 use novelty::{Novelty, Seen};
 use score::Reach;
 use suite::Suite;
 
 /// Rises whenever a job's records change for the same input, so that stored ones are made again.
-pub const REVISION: u32 = 1;
+pub(crate) const REVISION: u32 = 1;
 
 /// One way to order the tests of every product.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -229,12 +231,6 @@ impl<'a> Analysis<'a> {
         };
         Ok(Ranking { order, priorities })
     }
-}
-
-/// The mean of the scores that exist, if any does.
-pub fn mean(scores: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
-    let (sum, count) = scores.into_iter().flatten().fold((0.0, 0), |(sum, count), score| (sum + score, count + 1));
-    (count > 0).then(|| sum / f64::from(count))
 }
 
 /// A share, which is 0 if there is nothing to share.

@@ -7,8 +7,8 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::suite::Test;
-use crate::Control;
 use crate::bits::{self, Bits, vectorized};
+use crate::control::Control;
 use crate::error::Result;
 
 /// Scores this close are equal: they differ only in the order of their sums.

@@ -7,7 +7,8 @@ use std::iter::Peekable;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Result, bail, did_you_mean, excerpt, some_of};
+use crate::error::{Result, bail};
+use crate::text::{did_you_mean, excerpt, some_of};
 
 /// How deep a condition may nest.
 pub(super) const DEEPEST_CONDITION: usize = 200;

@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use super::architecture::Architectures;
 use super::machines::Machines;
 use super::{MAX_TESTS, ProductLine, charts, products};
-use crate::error::{Locate, Result, bail, excerpt, some_of};
+use crate::error::{Locate, Result, bail};
 use crate::files::read_text;
+use crate::files::search::{files_below, globs, has_extension};
 use crate::regression::Scenario;
-use crate::regression::search::{files_below, globs, has_extension};
+use crate::text::{excerpt, some_of};
 
 const ARCHITECTURE: &str = "darx";
 const CHART: &str = "dmsc";

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 use super::delta::{self, Condition, DEEPEST_CONDITION, Delta};
 use super::references::{self, Paths, attribute, children};
 use super::tokens::Tokens;
-use crate::error::{Result, bail, did_you_mean, excerpt};
+use crate::error::{Result, bail};
 use crate::files::Xml;
+use crate::text::{did_you_mean, excerpt};
 
 /// Identifies a machine, state or transition in all products.
 pub(crate) type PartId = u32;

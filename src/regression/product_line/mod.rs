@@ -19,14 +19,15 @@ pub(super) use machines::{Behavior, PartId, Transition};
 pub use products::{FeatureNames, Product};
 
 use super::{Message, Scenario};
-use crate::error::{Locate, Result, some_of};
+use crate::error::{Locate, Result};
 use crate::sample::Sample;
+use crate::text::some_of;
 
 /// The participant that stands for everything outside a product. In a test, it can also stand in for a component.
 pub const ENVIRONMENT: &str = "ENV";
 
 /// The most tests that a product line may have. Ordering by dissimilarity compares each pair.
-pub const MAX_TESTS: usize = 200_000;
+pub(crate) const MAX_TESTS: usize = 200_000;
 
 /// The architectures, state machines, tests and products of a product line.
 #[derive(Debug)]
@@ -53,7 +54,7 @@ impl ProductLine {
     }
 
     /// The files that it was read from.
-    pub fn files(&self) -> &[PathBuf] {
+    pub(crate) fn files(&self) -> &[PathBuf] {
         &self.files
     }
 

@@ -7,10 +7,11 @@ use itertools::Itertools;
 
 use super::references::{attribute, children, feature};
 use crate::bits::Bits;
-use crate::error::{Locate, Result, bail, excerpt, some_of};
+use crate::error::{Locate, Result, bail};
 use crate::files::{Xml, read_text};
 use crate::regression::table;
 use crate::sample::Sample;
+use crate::text::{excerpt, some_of};
 
 /// A configuration with a name.
 #[derive(Clone, Debug, PartialEq, Eq)]

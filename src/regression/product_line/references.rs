@@ -3,8 +3,9 @@
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Result, bail};
 use crate::files::Xml;
+use crate::text::excerpt;
 
 pub(super) fn children<'a, 'x>(node: Node<'a, 'x>, tag: &str) -> impl Iterator<Item = Node<'a, 'x>> {
     node.children().filter(move |child| child.tag_name().name() == tag)
@@ -23,17 +24,8 @@ pub(super) fn feature(xml: &Xml, node: Node) -> Result<Option<String>> {
     Ok(last_name.and_then(|rest| rest.split('\'').next()).map(unescaped))
 }
 
-/// Undoes percent-encoding.
 fn unescaped(text: &str) -> String {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 /// Finds the elements that paths such as `//@cores[name='Core']/@bsms.0/@trigger` lead to.

@@ -1,7 +1,8 @@
 //! The words and signs that architectures, charts and mappings are written in.
 
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Error, Result, bail};
 use crate::files::{line_at, without_bom};
+use crate::text::excerpt;
 
 /// A cursor that always rests on a token or at the end.
 pub(super) struct Tokens<'a> {

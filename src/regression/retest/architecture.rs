@@ -9,12 +9,13 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::component::{Component, INTERNAL, Step};
-use super::graph::{Graph, State};
 use super::{Alphabet, Limit, STATES_PER_REPORT, files_in};
-use crate::Control;
-use crate::error::{Locate, Result, bail, excerpt};
+use crate::control::Control;
+use crate::error::{Locate, Result, bail};
 use crate::files::read_text;
+use crate::graph::{Graph, State};
 use crate::regression::Change;
+use crate::text::excerpt;
 
 /// The components of a system, each a labelled transition system.
 #[derive(Debug)]

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::graph::{Graph, State};
 use super::{Action, Alphabet, Architecture, Limit, determinize, minimize};
-use crate::Control;
+use crate::control::Control;
 use crate::error::{Locate, Result};
+use crate::graph::{Graph, State};
 
 /// The smallest deterministic system with the observed traces of an architecture. It also knows
 /// where hidden choices may refuse an action, or leave the system silent.

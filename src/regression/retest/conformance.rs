@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Alphabet, Behavior, files_in};
-use crate::error::{Result, excerpt};
+use crate::error::Result;
 use crate::files::{content_lines, read_text, without_bom};
+use crate::text::excerpt;
 
 /// The verdict on one trace.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

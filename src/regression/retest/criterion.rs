@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::Architecture;
 use super::component::INTERNAL_NAMES;
-use crate::error::{Result, bail, did_you_mean, excerpt};
+use crate::error::{Result, bail};
+use crate::text::{did_you_mean, excerpt};
 
 /// An observation criterion. In its patterns, `*` stands for any text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]

@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::behavior::{Behavior, Move, Size};
 use super::component::{INTERNAL, Step};
-use super::graph::{Graph, State};
 use super::{Action, Alphabet, Limit};
-use crate::Control;
+use crate::control::Control;
 use crate::error::Result;
+use crate::graph::{Graph, State};
 
 const WHOLE: &str = "the abstract system";
 

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::behavior::Behavior;
 use super::cover::{Cover, Routes};
-use super::graph::State;
 use super::{Action, Alphabet, Case, Limit, STATES_PER_REPORT, Suite};
-use crate::Control;
+use crate::control::Control;
 use crate::error::Result;
+use crate::graph::State;
 use crate::regression::{Change, Status};
 
 /// So many differences are described. All are counted.

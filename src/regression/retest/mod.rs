@@ -30,7 +30,6 @@ mod cover;
 mod criterion;
 mod determinize;
 mod evolution;
-mod graph;
 mod limit;
 mod minimize;
 mod suite;
@@ -43,7 +42,7 @@ pub use evolution::{Difference, Evolution, Finding, Selection};
 pub use limit::Limit;
 pub use suite::{Case, Suite};
 
-use super::search::files_in;
+use crate::files::search::files_in;
 
 /// Progress is reported after so many states.
 const STATES_PER_REPORT: usize = 1 << 14;

@@ -13,9 +13,10 @@ use toml::Spanned;
 use super::cover::Cover;
 use super::criterion::patterns;
 use super::{Action, Alphabet, Behavior, Limit};
-use crate::error::{Locate, Result, bail, did_you_mean, excerpt};
+use crate::error::{Locate, Result, bail};
 use crate::files::{line_at, parse_toml, read_text};
 use crate::regression::Scenario;
+use crate::text::{did_you_mean, excerpt};
 
 /// The version of the file format.
 const VERSION: u32 = 1;

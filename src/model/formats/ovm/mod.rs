@@ -8,9 +8,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Surroundings;
-use crate::error::{Locate, Result, bail, excerpt};
-use crate::files::{content_lines, parse_toml};
+use crate::error::{Locate, Result, bail};
+use crate::files::{Lines, content_lines, parse_toml};
 use crate::model::{Formula, Lit, ModelBuilder, Role, name_key};
+use crate::text::excerpt;
 use factors::Dependency;
 
 /// The version of the format, which a file states as `ovm = 1`.
@@ -73,8 +74,8 @@ pub(super) fn is_ovm(text: &str) -> bool {
 
 pub(super) fn parse(text: &str, _: Surroundings) -> Result<ModelBuilder> {
     let file: File = parse_toml(text)?;
-    let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    let mut reader = Reader { builder: ModelBuilder::default(), line_ends, factor_names: FxHashSet::default() };
+    let mut reader =
+        Reader { builder: ModelBuilder::default(), lines: Lines::of(text), factor_names: FxHashSet::default() };
     match &file.ovm {
         Some(version) if *version.get_ref() == VERSION => {}
         Some(version) => bail!(at reader.line(version), "this Sampline reads only `ovm = {VERSION}`; update it"),
@@ -87,14 +88,14 @@ pub(super) fn parse(text: &str, _: Surroundings) -> Result<ModelBuilder> {
 
 struct Reader {
     builder: ModelBuilder,
-    line_ends: Vec<usize>,
+    lines: Lines,
     /// In lower case, since tables are read in any.
     factor_names: FxHashSet<String>,
 }
 
 impl Reader {
     fn line<T>(&self, item: &Spanned<T>) -> usize {
-        1 + self.line_ends.partition_point(|&end| end < item.span().start)
+        self.lines.at(item.span().start)
     }
 
     fn declare(&mut self, name: &Name, role: Role) -> Result<Lit> {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::error::{Error, Result, bail, excerpt};
+use crate::error::{Error, Result, bail};
 use crate::model::formats::outline::indentation;
+use crate::text::excerpt;
 
 /// Longer symbols stand before those that they start with.
 const SYMBOLS: [&str; 25] = [

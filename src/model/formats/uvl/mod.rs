@@ -15,10 +15,11 @@ use lexer::{Cursor, Kind, Lexer, Statement, Token};
 
 use super::Surroundings;
 use super::outline::{Above, Demand, Outline};
-use crate::error::{Error, Locate, Result, bail, excerpt};
-use crate::files::{content_lines, without_bom};
-use crate::model::limits::{MAX_IMPORT_DEPTH, MAX_IMPORTS, MAX_MODEL_BYTES, ensure_at_most};
+use crate::error::{Error, Locate, Result, bail};
+use crate::files::{MAX_MODEL_BYTES, content_lines, without_bom};
+use crate::model::limits::{MAX_IMPORT_DEPTH, MAX_IMPORTS, ensure_at_most};
 use crate::model::{Lit, ModelBuilder, Role};
+use crate::text::excerpt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::error::{Result, bail, excerpt};
+use crate::error::{Result, bail};
 use crate::files::without_bom;
+use crate::text::excerpt;
 
 /// The changes to one file.
 #[derive(Debug)]

@@ -7,18 +7,17 @@ mod reach;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::files_in;
-use crate::Control;
+use crate::control::Control;
 use crate::error::{Locate, Result};
 use crate::files::read_text;
+use crate::files::search::globs;
 use crate::regression::Status;
-use crate::regression::search::globs;
 use diff::FileChange;
 use lcov::{Record, TestCoverage};
 use reach::Scope;
@@ -133,9 +132,9 @@ impl CodeChange {
             paths.iter().map(|path| files_in(path, &["info", "lcov"])).flatten_ok().try_collect()?;
         let changed: BTreeSet<_> = self.0.iter().map(|file| Path::new(&file.path).file_name()).collect();
         let stems = files.iter().map(|file| file.file_stem()).counts();
-        let done = AtomicUsize::new(0);
+        let progress = control.counter("reading coverage", files.len());
         let read = |file: &PathBuf| {
-            control.checkpoint("reading coverage", done.fetch_add(1, Ordering::Relaxed), files.len())?;
+            progress.step()?;
             // Tools that give each test a folder call all their files alike.
             let name =
                 if stems[&file.file_stem()] == 1 { file.file_stem().unwrap_or_default() } else { file.as_os_str() };

@@ -1,0 +1,128 @@
+//! The commands that read a result folder: `report`, `merge` and `samples`.
+
+use std::path::{Path, PathBuf};
+
+use crate::experiment::{ResultFolder, Results, Status};
+use crate::report::{Report, Selection, export};
+use crate::sample::Format;
+use itertools::Itertools;
+
+use crate::cli::Verdict;
+use crate::cli::output::{print, say};
+use crate::control::Control;
+use crate::error::Result;
+use crate::text::counted;
+
+/// So many failures are named on the terminal; the tables have all.
+pub const SHOWN: usize = 5;
+
+/// Rebuild the tables, figures and page of a result folder, without sampling
+#[derive(clap::Args)]
+pub struct Rebuild {
+    /// The result folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// Where to write: a folder, even one whose report has fewer failed jobs [default: DIR]
+    #[arg(short, long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+}
+
+impl Rebuild {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        let folder = ResultFolder::open(&self.folder)?;
+        warn_of_damage(&folder);
+        publish(&folder, &folder.results(control)?, None, self.out.as_deref(), control)
+    }
+}
+
+/// Join the shards of an experiment, and write its report
+#[derive(clap::Args)]
+pub struct Merge {
+    /// The result folder to merge into
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// The result folders of the shards that did not write to DIR
+    #[arg(value_name = "SHARD")]
+    shards: Vec<PathBuf>,
+}
+
+impl Merge {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        ResultFolder::merge(&self.folder, &self.shards)?;
+        Rebuild { folder: self.folder, out: None }.execute(control)
+    }
+}
+
+/// Export the samples of a result folder, and what outside samplers wrote to standard error
+#[derive(clap::Args)]
+pub struct Samples {
+    /// The result folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// Where to write: a folder [default: DIR/samples]
+    #[arg(short, long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+
+    /// The format to write
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    to: Format,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Samples {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        let out = self.out.unwrap_or_else(|| self.folder.join("samples"));
+        let count = export(&ResultFolder::open(&self.folder)?, &self.selection, self.to, &out, control)?;
+        say!("exported {} to {}", counted(count, "job"), out.display());
+        Ok(Verdict::Passed)
+    }
+}
+
+pub fn warn_of_damage(folder: &ResultFolder) {
+    if folder.damaged() > 0 {
+        say!("warning: the store is damaged in {}; a run does the lost jobs again", counted(folder.damaged(), "place"));
+    }
+}
+
+/// Writes the report, and says how the jobs ended, of which this process `ran` some.
+pub fn publish(
+    folder: &ResultFolder,
+    results: &Results,
+    ran: Option<usize>,
+    out: Option<&Path>,
+    control: &Control,
+) -> Result<Verdict> {
+    let report = Report::new(results)?;
+    let lock = folder.lock_report(control)?;
+    let place = match out {
+        Some(out) => report.write(out).map(|()| out.to_owned()),
+        None => report.write_unless_worse(folder.path()),
+    }?;
+    drop(lock);
+    print(report.summary())?;
+
+    let (pending, failed): (Vec<_>, Vec<_>) =
+        results.failures().partition(|(.., record)| record.job.status == Status::Pending);
+    let distinct = failed.iter().unique_by(|(.., record)| &record.job.reason);
+    for (series, version, record) in distinct.take(SHOWN) {
+        let ((subject, treatment), reason) =
+            (results.describe(series), record.job.reason.as_deref().unwrap_or_default());
+        say!("{}: {} on {} {version}: {reason}", record.job.status, treatment.label, subject.name);
+    }
+    let pending = pending.len() + results.pending_orderings();
+    if pending > 0 {
+        say!("pending: {}; run the experiment again to finish it", counted(pending, "job"));
+    }
+    if out.is_none() && place != folder.path() {
+        say!("the earlier report in {} has fewer failed jobs, so it stays", folder.path().display());
+    }
+    let (jobs, ran) =
+        (counted(results.job_count(), "job"), ran.map(|ran| format!(", {ran} run now")).unwrap_or_default());
+    say!("{jobs}{ran}, {} failed; the tables and report.html are in {}", failed.len(), place.display());
+    Ok(Verdict::passed_if(failed.is_empty() && pending == 0))
+}

@@ -1,0 +1,88 @@
+//! `sampline run`.
+
+use std::path::{Path, PathBuf};
+
+use crate::experiment::{Experiment, Host, ResultFolder, Shard, write_example};
+use crate::report::check_published;
+use itertools::Itertools;
+
+use super::report::{SHOWN, publish, warn_of_damage};
+use super::{dry_run, slurm};
+use crate::cli::Verdict;
+use crate::cli::output::say;
+use crate::control::Control;
+use crate::error::{Locate, Result};
+use crate::text::counted;
+
+/// Run an experiment, or resume it: sample histories, check the samples, and write the report
+#[derive(clap::Args)]
+pub struct Run {
+    /// The experiment file [default: the built-in example]
+    experiment: Option<PathBuf>,
+
+    /// Where to write: the result folder [default: results/ and the experiment's name]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// List the versions and jobs, and how many are done, without running any
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Do this sampler's or prioritizer's jobs again, even those that are done
+    #[arg(long, value_name = "SAMPLER")]
+    rerun: Vec<String>,
+
+    /// Do only part I of N, counted from 1; `sampline merge` then writes the report
+    #[arg(long, value_name = "I/N", conflicts_with = "slurm")]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    slurm: slurm::Options,
+}
+
+impl Run {
+    pub fn execute(self, host: &Host, control: &Control) -> Result<Verdict> {
+        let scratch = tempfile::tempdir()?;
+        let file = self.experiment.clone().map_or_else(|| write_example(scratch.path(), "example"), Ok)?;
+        if self.experiment.is_none() {
+            say!("this is the built-in example; `sampline init` writes it out, and `sampline run FILE` runs your own");
+        }
+        let out = self.out.unwrap_or_else(|| Path::new("results").join(file.file_stem().unwrap_or_default()));
+        let host = host.clone().with_worker(std::env::current_exe()?, &["worker"]);
+        let experiment = Experiment::read(&file, host, control)?;
+        check_published(experiment.plan()).in_file(&file)?;
+        let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
+        let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
+        faults.take(SHOWN).for_each(|fault| say!("warning: the jobs of this model will fail: {fault}"));
+        let warnings = experiment.plan().product_lines.iter().flat_map(|line| &line.warnings);
+        warnings.for_each(|warning| say!("warning: {warning}"));
+
+        let is_alone = self.shard.is_none() && !self.dry_run;
+        let folder = if is_alone { ResultFolder::open_alone(&out, control) } else { ResultFolder::open(&out) }?;
+        warn_of_damage(&folder);
+        if self.dry_run {
+            let workload = experiment.workload(&folder, self.shard, &self.rerun)?;
+            let orderings = experiment.ordering_workload(&folder, self.shard, &self.rerun);
+            return dry_run::print(experiment.plan(), &workload, orderings).map(|()| Verdict::Passed);
+        }
+        experiment.forget(&folder, self.shard, &self.rerun)?;
+        if self.slurm.slurm && self.slurm.submit(&experiment, self.experiment.as_deref(), &folder)? {
+            return Ok(Verdict::Passed);
+        }
+
+        let ran = experiment.run(&folder, self.shard, control)?;
+        if self.shard.is_none() {
+            return publish(&folder, &folder.results_of(experiment.plan().clone(), control)?, Some(ran), None, control);
+        }
+        let workload = experiment.workload(&folder, self.shard, &[])?;
+        let (orderings, _) = experiment.ordering_workload(&folder, self.shard, &[]);
+        let jobs = orderings + workload.iter().map(|part| part.jobs).sum::<usize>();
+        let failed: usize = workload.iter().map(|part| part.failed + part.due).sum();
+        say!(
+            "{}, {ran} run now, {failed} failed; after all shards, run `sampline merge {}`",
+            counted(jobs, "job"),
+            out.display()
+        );
+        Ok(Verdict::passed_if(failed == 0))
+    }
+}

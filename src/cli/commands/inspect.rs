@@ -1,0 +1,222 @@
+//! `sampline inspect`.
+
+use std::path::PathBuf;
+
+use crate::coverage::{Criterion, Judge};
+use crate::model::history::{Change, History, Revisions, Selection, Snapshot, Version};
+use crate::model::{FeatureScope, Model};
+use crate::stability::FeatureChanges;
+use indicatif::HumanCount;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::cli::Verdict;
+use crate::cli::changes::some_names;
+use crate::cli::output::{print, print_json, say};
+use crate::control::Control;
+use crate::error::Result;
+use crate::files::{Digest, is_tree};
+use crate::text::{aligned, counted};
+
+/// Describe a model, or what changed along a history
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// A model, or a folder or archive of versions
+    #[arg(value_name = "MODEL|HISTORY")]
+    path: PathBuf,
+
+    /// The strength: how many features make an interaction
+    #[arg(short = 't', value_name = "T", default_value_t = 2)]
+    strength: usize,
+
+    /// Do not count interactions, which is most of the work on a large model
+    #[arg(long, conflicts_with = "strength")]
+    quick: bool,
+
+    /// Which features count
+    #[arg(long, value_enum, default_value_t)]
+    features: FeatureScope,
+
+    /// Print the result as JSON; it has every name
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten, next_help_heading = "History")]
+    selection: Selection,
+
+    /// Read the versions of --file from the commits of the repository at HISTORY
+    #[arg(long, help_heading = "History")]
+    git: bool,
+
+    #[command(flatten, next_help_heading = "History")]
+    revisions: Revisions,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    features: usize,
+    variables: usize,
+    constraints: usize,
+    clauses: usize,
+    core_features: Vec<String>,
+    dead_features: Vec<String>,
+    t: usize,
+    valid_interactions: Option<u64>,
+    #[serde(skip)]
+    snapshot: Snapshot,
+}
+
+/// One version of a history.
+#[derive(Serialize)]
+struct Step<'a> {
+    version: &'a str,
+    #[serde(flatten)]
+    summary: Option<&'a Summary>,
+    /// Since the last version that could be read.
+    #[serde(flatten)]
+    change: Option<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    newly_dead_features: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+impl Inspect {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        if self.is_git() || is_tree(&self.path) {
+            return self.inspect_history(control);
+        }
+        let summary = self.summarize(Model::read(&self.path, self.features)?, control)?;
+        if self.json { print_json(&summary) } else { print(summary.text()) }?;
+        Ok(Verdict::Passed)
+    }
+
+    fn is_git(&self) -> bool {
+        self.git || self.revisions.is_given()
+    }
+
+    fn summarize(&self, model: Model, control: &Control) -> Result<Summary> {
+        let judge = Judge::new(model)?;
+        let (model, criterion) = (judge.model(), Criterion::t_wise(self.strength));
+        let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
+        Ok(Summary {
+            features: model.features().len(),
+            variables: model.cnf().variables(),
+            constraints: model.constraints().len(),
+            clauses: model.cnf().clauses().len(),
+            core_features: owned(judge.core_features()),
+            dead_features: owned(judge.dead_features()),
+            t: self.strength,
+            valid_interactions: (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?,
+            snapshot: Snapshot::of(model),
+        })
+    }
+
+    fn inspect_history(&self, control: &Control) -> Result<Verdict> {
+        let history = match self.is_git() {
+            true => History::from_git(&self.path, &self.revisions, &self.selection, control),
+            false => History::open(&self.path, &self.selection),
+        }?;
+        let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
+        let progress = control.counter("inspecting versions", distinct.len());
+        let summarize = |version: &&Version| {
+            progress.step()?;
+            let model = history.model(version, self.features);
+            Ok((version.digest, model.and_then(|model| self.summarize(model, &control.silenced()))))
+        };
+        let summaries: FxHashMap<Digest, Result<Summary>> =
+            distinct.par_iter().map(summarize).collect::<Result<_>>()?;
+        control.checkpoint("inspecting versions", distinct.len(), distinct.len())?;
+
+        let mut last_sound = None;
+        let step = |version| Step::new(version, &summaries[&version.digest], &mut last_sound);
+        let steps = history.versions().iter().map(step).collect_vec();
+        if self.json {
+            print_json(&json!({ "distinct_versions": distinct.len(), "versions": steps }))?;
+        } else {
+            print(format_args!(
+                "{}, {} distinct\n\n{}",
+                counted(steps.len(), "version"),
+                HumanCount(distinct.len() as u64),
+                table(&steps)
+            ))?;
+        }
+        let errors = steps.iter().filter_map(|step| step.error.as_ref()).unique().collect_vec();
+        for error in &errors {
+            say!("error: {error}");
+        }
+        Ok(Verdict::passed_if(errors.is_empty()))
+    }
+}
+
+impl Summary {
+    fn text(&self) -> String {
+        let number = |count: usize| HumanCount(count as u64).to_string();
+        let listed = |names: &[String]| match names.len() {
+            0 => "0".to_owned(),
+            count => format!("{}: {}", number(count), some_names(names)),
+        };
+        let mut rows = vec![
+            ("features", number(self.features)),
+            ("variables", number(self.variables)),
+            ("constraints", number(self.constraints)),
+            ("clauses", number(self.clauses)),
+            ("core features", listed(&self.core_features)),
+            ("dead features", listed(&self.dead_features)),
+        ];
+        rows.extend(
+            self.valid_interactions
+                .map(|count| ("valid interactions", format!("{} at t = {}", HumanCount(count), self.t))),
+        );
+        rows.iter().map(|(label, value)| format!("{label:20}{value}")).join("\n")
+    }
+}
+
+impl<'a> Step<'a> {
+    fn new(version: &'a Version, summary: &'a Result<Summary>, last_sound: &mut Option<&'a Summary>) -> Self {
+        let (summary, error) = (summary.as_ref().ok(), summary.as_ref().err().map(ToString::to_string));
+        let pair = summary.and_then(|summary| Some((last_sound.replace(summary)?, summary)));
+        let newly_dead = |(before, now): (&Summary, &'a Summary)| {
+            let were_dead: FxHashSet<&String> = before.dead_features.iter().collect();
+            now.dead_features.iter().filter(|name| !were_dead.contains(name)).map(String::as_str).collect()
+        };
+        let change = pair.map(|(before, now)| before.snapshot.change_to(&now.snapshot));
+        Self { version: &version.name, summary, change, newly_dead_features: pair.map(newly_dead), error }
+    }
+
+    fn changes(&self) -> String {
+        let Some(change) = &self.change else { return self.error.as_ref().map_or("", |_| "unreadable").to_owned() };
+        let dead = self.newly_dead_features.iter().flatten().map(ToString::to_string).collect_vec();
+        let lists = [("added", &change.added_features), ("removed", &change.removed_features), ("now dead", &dead)];
+        let named = lists
+            .iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(verb, names)| format!("{verb} {}", some_names(names)));
+        let (added, removed) = (change.added_constraints, change.removed_constraints);
+        let constraints = (added + removed > 0).then(|| format!("constraints +{added} -{removed}"));
+        let likely = FeatureChanges::between(&change.removed_features, &change.added_features).likely_renames();
+        let renames = likely.iter().map(|(old, new)| format!("{old:?} = {new:?}")).collect_vec();
+        let renames = (!renames.is_empty()).then(|| format!("renamed? {}", some_names(&renames)));
+        itertools::chain!(constraints, named, renames).join("\n")
+    }
+}
+
+/// A row for each version that differs from the one before.
+fn table(steps: &[Step]) -> String {
+    let row = |step: &Step| {
+        let counts = step.summary.map_or([None; 5], |summary| {
+            let sizes = [summary.features, summary.clauses, summary.core_features.len(), summary.dead_features.len()];
+            let [features, clauses, core, dead] = sizes.map(|size| Some(size as u64));
+            [features, clauses, core, dead, summary.valid_interactions]
+        });
+        let counts = counts.map(|count| count.map(|count| HumanCount(count).to_string()).unwrap_or_default());
+        let changes = step.changes();
+        (step.change.is_none() || !changes.is_empty())
+            .then(|| itertools::chain!([step.version.to_owned()], counts, [changes]))
+    };
+    let header = ["version", "features", "clauses", "core", "dead", "interactions", "changes"];
+    aligned(header, steps.iter().filter_map(row), |column| (1..=5).contains(&column))
+}

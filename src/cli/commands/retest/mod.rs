@@ -1,0 +1,84 @@
+//! `sampline retest`.
+
+mod architecture;
+mod code;
+mod traces;
+
+use std::path::PathBuf;
+
+use crate::regression::retest::{Alphabet, Architecture, Behavior, Criterion, Limit, Size, Suite};
+
+use crate::cli::Verdict;
+use crate::cli::output::{emit, say};
+use crate::control::Control;
+use crate::error::Result;
+use crate::text::counted;
+
+/// Select the tests to run again after the architecture or the code changed
+#[derive(clap::Subcommand)]
+pub enum Retest {
+    Cases(Cases),
+    Architecture(architecture::Compare),
+    Code(code::Code),
+    Traces(traces::Traces),
+}
+
+impl Retest {
+    pub fn execute(self, control: &Control) -> Result<Verdict> {
+        match self {
+            Self::Cases(command) => command.execute(control),
+            Self::Architecture(command) => command.execute(control),
+            Self::Code(command) => command.execute(control),
+            Self::Traces(command) => command.execute(control),
+        }
+    }
+}
+
+/// One architecture, and what is observed of it.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Observed {
+    /// An .aut file, or a folder with one per component
+    architecture: PathBuf,
+
+    #[command(flatten)]
+    criterion: Criterion,
+
+    #[command(flatten)]
+    limit: Limit,
+}
+
+impl Observed {
+    fn load(&self, control: &Control) -> Result<(Behavior, Alphabet)> {
+        let architecture = Architecture::read(&self.architecture)?;
+        let alphabet = Alphabet::new(&self.criterion, &[&architecture])?;
+        Ok((Behavior::of(&architecture, &alphabet, self.limit, control)?, alphabet))
+    }
+}
+
+/// Derive test cases that cover the observed behavior of an architecture
+#[derive(clap::Args)]
+pub struct Cases {
+    #[command(flatten)]
+    observed: Observed,
+
+    /// Where to write: a file for the cases [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Cases {
+    fn execute(self, control: &Control) -> Result<Verdict> {
+        let (behavior, alphabet) = self.observed.load(control)?;
+        let suite = Suite::default().or_covering(&behavior, self.observed.limit)?;
+        emit(self.out.as_deref(), |out| suite.write(out, &alphabet))?;
+        say!("{}; {}", sizes(&behavior), counted(suite.cases.len(), "case"));
+        Ok(Verdict::Passed)
+    }
+}
+
+fn sizes(behavior: &Behavior) -> String {
+    let size =
+        |size: Size| format!("{} and {}", counted(size.states, "state"), counted(size.transitions, "transition"));
+    format!("{}, abstracted to {}", size(behavior.composed_size()), size(behavior.size()))
+}

@@ -1,0 +1,117 @@
+//! Reading text within a size limit, and writing files so that a failure damages nothing.
+
+mod lines;
+pub(crate) mod managed;
+pub(crate) mod search;
+mod spool;
+pub(crate) mod table;
+mod tree;
+mod xml;
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+pub(crate) use lines::{Lines, content_lines, line_at, without_bom};
+pub(crate) use spool::{Digest, Spool};
+pub(crate) use tree::{Entry, is_tree, visit_files};
+pub(crate) use xml::{Xml, escape_xml, text_in};
+
+use crate::error::{Error, Locate, Result, bail};
+
+/// The largest file that is read, packed or not. A sample of the largest public model is 1.4 GB.
+pub(crate) const MAX_FILE_BYTES: u64 = 4 << 30;
+
+/// The largest model, and the largest file that is read from a folder or archive.
+pub(crate) const MAX_MODEL_BYTES: u64 = 1 << 30;
+
+/// Reads a text file.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    read_text_within(path, MAX_FILE_BYTES)
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
+    let read = || {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        into_text(read_bytes(file, size, limit)?)
+    };
+    read().in_file(path)
+}
+
+/// Reads all of a source that announces `size` bytes, if it has at most `limit`.
+pub(crate) fn read_bytes(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if size <= limit {
+        // An archive may announce more than it holds.
+        bytes.reserve(size.min(1 << 26) as usize);
+        source.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > limit {
+        bail!("the file is larger than the limit of {} GiB", limit >> 30);
+    }
+    Ok(bytes)
+}
+
+/// Decodes UTF-8, or the encoding that a byte-order mark names.
+pub(crate) fn into_text(bytes: Vec<u8>) -> Result<String> {
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, true) => {
+            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            bail!(at line, "this is not UTF-8 text; save the file as UTF-8")
+        }
+        // Where all lines end in a carriage return alone, a first comment would swallow the file.
+        (text, ..) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
+        // Keeping the buffer halves the memory that a large sample needs.
+        (Cow::Borrowed(text), ..) if text.len() == bytes.len() => String::from_utf8(bytes).map_err(Error::new),
+        (text, ..) => Ok(text.into_owned()),
+    }
+}
+
+/// Parses TOML, with the line in any error.
+pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| match error.span() {
+        Some(span) => Error::new(error.message()).at_line(line_at(text, span.start)),
+        None => Error::new(error.message()),
+    })
+}
+
+/// Replaces a file only once all of its new content is written.
+pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+    let buffered = |file: &File| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out)?;
+        Ok::<_, Error>(out.flush()?)
+    };
+    let replace = || {
+        let old = fs::metadata(path).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            // A device or pipe cannot be replaced, only written to.
+            return buffered(&File::create(path)?);
+        }
+        // Follow a link, so that it stays a link.
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        if !folder.is_dir() {
+            bail!("the folder {} does not exist", folder.display());
+        }
+        let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        buffered(draft.as_file())?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+            draft.as_file().sync_all()?;
+        }
+        draft.persist(&target).map(drop).map_err(Error::new)
+    };
+    replace().in_file(path)
+}
+
+/// Whether two paths name one file, which need not exist yet.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    resolve(a) == resolve(b)
+}
