@@ -29,7 +29,7 @@ pub use enforcement::enforcing;
 pub use factor_table::read_products;
 pub(crate) use factor_table::{read_partial_products, read_sample};
 pub use relation::{Factor, NONE, Relation};
-use scan::{Scan, Survey, Tally};
+use scan::{Pairs, Scan, Survey, Tally};
 pub use targeted::Novelty;
 pub use witness::Witness;
 
@@ -38,7 +38,7 @@ use crate::control::Control;
 use crate::error::{Error, Locate, Result};
 use crate::model::{Lit, Model, name_key, row_to_literals};
 use crate::sample::Sample;
-use crate::solver::{self, Compatibility, LANES, Propagator, Solver};
+use crate::solver::{self, Compatibility, LANES, Parts, Propagator, Solver};
 
 /// Below this many interactions, a scan is over before a second thread would start.
 const WORTH_THREADS: f64 = 4e6;
@@ -94,8 +94,7 @@ pub struct Judge {
     values: Vec<u64>,
     /// Knows the core and dead features.
     propagator: Propagator,
-    /// The compatible pairs, and a propagator that has learned from finding them.
-    pairs: OnceLock<(Compatibility, Propagator)>,
+    pairs: OnceLock<Pairs>,
     valid_counts: Mutex<FxHashMap<Demand, u64>>,
 }
 
@@ -158,7 +157,7 @@ impl Judge {
     }
 
     fn solver(&self) -> Solver<'_> {
-        let propagator = self.pairs.get().map_or(&self.propagator, |(_, propagator)| propagator);
+        let propagator = self.pairs.get().map_or(&self.propagator, |pairs| &pairs.propagator);
         Solver::with_propagator(self.model.cnf(), propagator.clone())
     }
 
@@ -180,15 +179,18 @@ impl Judge {
         let probe = || {
             let mut solver = self.solver();
             let compatibility = Compatibility::probe(&mut solver, self.model.features().len(), strength)?;
-            Ok::<_, Error>((compatibility, solver.propagator().clone()))
+            let (features, propagator) = (self.model.features().len(), solver.propagator().clone());
+            let parts =
+                if strength > 1 { Parts::of(self.model.cnf(), propagator.root(), features) } else { Parts::default() };
+            Ok::<_, Error>(Pairs { compatibility, parts, propagator })
         };
         if strength == 1 {
-            let (singles, _) = probe()?;
+            let singles = probe()?;
             let mut scan = Scan::new(survey, &singles, solve.then(|| self.solver()));
             scan.finish_prefix();
             return Ok(scan.tally);
         }
-        let (pairs, _) = match self.pairs.get() {
+        let pairs = match self.pairs.get() {
             Some(pairs) => pairs,
             // Probing inside the lock could deadlock: it waits for threads that may want the lock.
             None => probe().map(|pairs| self.pairs.get_or_init(|| pairs)).in_file(self.model.source())?,

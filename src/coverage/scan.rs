@@ -3,16 +3,22 @@
 //! For each prefix of t − 1 literals, the rows that have the prefix show which last literals are
 //! covered. Only the others need a decision on whether they are valid.
 
-use rand::RngExt;
+use rand::Rng;
 
 use super::Demand;
 use crate::bits::{self, BitMatrix, Bits, Incidence, vectorized};
 use crate::model::{Lit, literals_in};
 use crate::seed::{self, Random};
-use crate::solver::{Compatibility, Solver, rule_out, undo};
+use crate::solver::{Compatibility, LANES, Parts, Propagator, Solver, rule_out, undo};
 
 /// Solutions are kept to vouch for later interactions until they are this many.
 const MAX_WITNESSES: usize = 8192;
+
+/// So many solutions of one prefix are sought one at a time.
+const LONE_ROUNDS: usize = 1;
+
+/// From so many unproven literals on, seeking a batch of solutions is faster.
+const WORTH_LANES: usize = 6;
 
 /// What a scan looks for.
 #[derive(Clone, Copy)]
@@ -29,6 +35,15 @@ pub(super) struct Survey<'a> {
     pub strength: usize,
     /// So many uncovered interactions are named.
     pub examples: usize,
+}
+
+/// What a model says of two literals at a time.
+#[derive(Debug)]
+pub(super) struct Pairs {
+    pub compatibility: Compatibility,
+    pub parts: Parts,
+    /// Knows every core and dead feature, and what probing the pairs has taught it.
+    pub propagator: Propagator,
 }
 
 /// What a scan has found so far.
@@ -51,7 +66,7 @@ impl Tally {
 /// One thread's scan of a sample.
 pub(super) struct Scan<'a> {
     survey: Survey<'a>,
-    compatibility: &'a Compatibility,
+    pairs: &'a Pairs,
     /// Without a solver, only what is covered is counted.
     solver: Option<Solver<'a>>,
     witnesses: Incidence,
@@ -68,15 +83,15 @@ pub(super) struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(survey: Survey<'a>, compatibility: &'a Compatibility, solver: Option<Solver<'a>>) -> Self {
+    pub fn new(survey: Survey<'a>, pairs: &'a Pairs, solver: Option<Solver<'a>>) -> Self {
         let width = survey.rows.rows().width();
         let mut candidates = BitMatrix::new(survey.strength, width);
         candidates[0].unite(&survey.demand.literals(width));
         candidates[0].intersect(survey.values);
-        candidates[0].intersect(compatibility.possible());
+        candidates[0].intersect(pairs.compatibility.possible());
         Self {
             survey,
-            compatibility,
+            pairs,
             solver,
             witnesses: Incidence::new(BitMatrix::new(0, width)),
             random: seed::random(0),
@@ -98,7 +113,7 @@ impl<'a> Scan<'a> {
         }
         let (before, after) = self.candidates.row_and_next(depth);
         after.copy_from_slice(before);
-        after.intersect(self.compatibility.partners(next));
+        after.intersect(self.pairs.compatibility.partners(next));
         after.keep_below(2 * next.variable());
         self.prefix.push(next);
         if self.prefix.len() + 1 == self.survey.strength {
@@ -172,7 +187,11 @@ impl<'a> Scan<'a> {
             return lasts.fill(0);
         }
         rule_out(lasts, &self.state);
-        let mut unproven = lasts.to_vec();
+        // A literal that some solution has fits any valid prefix from other parts of the model.
+        let mut unproven = bits::empty(64 * lasts.len());
+        self.pairs.parts.beside(&self.prefix, &mut unproven);
+        unproven.intersect(lasts);
+        let mut is_prefix_proven = self.prefix.len() < 2 || self.within.any();
         vectorized(
             #[inline(always)]
             || {
@@ -180,31 +199,60 @@ impl<'a> Scan<'a> {
                 self.witnesses.strike(&self.within, &mut unproven);
             },
         );
-
-        while let Some(last) = bits::first(&unproven).map(Lit::from_index) {
-            unproven.discard(last.index());
-            self.trail.clear();
-            let mut witness = None;
-            if solver.propagator().assume(&mut self.state, &[last], &mut self.trail) {
-                undo(&mut self.state, &mut self.trail, 0);
-                let mut assignment = solver.assignment(&[&self.prefix[..], &[last]].concat());
-                // Lean towards the other unproven literals, so that one solution proves many.
-                let wanted = |literal: Lit| literal.index() < 64 * unproven.len() && unproven.has(literal.index());
-                let lean = |variable| match [true, false].map(|value| wanted(Lit::new(variable, value))) {
-                    [selected, deselected] if selected != deselected => selected,
-                    _ => self.random.random(),
-                };
-                witness = solver.complete(&mut assignment, lean).then_some(assignment);
-            }
-            match witness {
-                Some(witness) => {
-                    unproven.subtract(&witness);
-                    if self.witnesses.height() < MAX_WITNESSES {
-                        self.witnesses.push(&witness);
-                    }
+        is_prefix_proven |= self.within.any();
+        for round in 0.. {
+            // The first solutions prove many literals each. Those that are left mostly exclude each other.
+            let wanted = if round < LONE_ROUNDS || unproven.count() < WORTH_LANES { 1 } else { LANES };
+            let mut tried = Vec::new();
+            while tried.len() < wanted
+                && let Some(last) = bits::first(&unproven).map(Lit::from_index)
+            {
+                unproven.discard(last.index());
+                self.trail.clear();
+                if solver.propagator().assume(&mut self.state, &[last], &mut self.trail) {
+                    undo(&mut self.state, &mut self.trail, 0);
+                    tried.push(last);
+                } else {
+                    lasts.discard(last.index());
                 }
-                None => lasts.discard(last.index()),
+            }
+            if tried.is_empty() {
+                break;
+            }
+            let assignments = tried.iter().map(|&last| solver.assignment(&[&self.prefix[..], &[last]].concat()));
+            let mut solutions = BitMatrix::from_rows(2 * solver.cnf().variables(), assignments);
+            // Lean towards the other unproven literals, so that one solution proves many.
+            let is_sought = |literal: Lit| literal.index() < 64 * unproven.len() && unproven.has(literal.index());
+            let mut lean = |variable| match [true, false].map(|value| is_sought(Lit::new(variable, value))) {
+                [true, false] => u64::MAX,
+                [false, true] => 0,
+                _ => self.random.next_u64(),
+            };
+            let solved = match tried.len() {
+                1 => u64::from(solver.complete(&mut solutions[0], |variable| lean(variable) & 1 == 1)),
+                _ => solver.complete_batch(&mut solutions, lean),
+            };
+            for (lane, (last, solution)) in tried.iter().zip(solutions.rows()).enumerate() {
+                if ![solved].has(lane) {
+                    lasts.discard(last.index());
+                    continue;
+                }
+                is_prefix_proven = true;
+                unproven.subtract(solution);
+                keep(&mut self.witnesses, solution);
             }
         }
+        if !is_prefix_proven && lasts.any() {
+            match solver.solve(&self.prefix) {
+                Some(solution) => keep(&mut self.witnesses, &solution),
+                None => lasts.fill(0),
+            }
+        }
+    }
+}
+
+fn keep(witnesses: &mut Incidence, solution: &[u64]) {
+    if witnesses.height() < MAX_WITNESSES {
+        witnesses.push(solution);
     }
 }

@@ -17,7 +17,9 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use lines::{Lines, content_lines, line_at, without_bom};
 pub(crate) use spool::{Digest, Spool};
-pub(crate) use tree::{Entry, is_tree, visit_files};
+#[cfg(feature = "experiments")]
+pub(crate) use tree::Entry;
+pub(crate) use tree::{is_tree, visit_files};
 pub(crate) use xml::{Xml, escape_xml, text_in};
 
 use crate::error::{Error, Locate, Result, bail};

@@ -3,6 +3,9 @@
 
 use std::cmp::Reverse;
 
+use rand::RngExt;
+use rustc_hash::FxHashSet;
+
 use crate::bits::{self, BitMatrix, Bits, vectorized};
 use crate::control::Control;
 use crate::coverage::Demand;
@@ -10,9 +13,9 @@ use crate::error::Result;
 use crate::model::{Lit, literals_to_row};
 use crate::samplers::open_rows::OpenRows;
 use crate::samplers::prefixes::Prefixes;
+use crate::samplers::search::Interaction;
 use crate::seed::{self, Random};
 use crate::solver::Compatibility;
-use rand::RngExt;
 
 /// Rows are compared for a placement until this many words have been read.
 const SCORING_WORDS: usize = 4096;
@@ -23,6 +26,9 @@ const COMPARED_BEYOND_CACHE: usize = 3;
 
 /// The compared rows lie at most this many candidates apart.
 const MAX_STEP: usize = 64;
+
+/// So many invalid interactions are remembered.
+const MAX_REFUTED: usize = 1 << 18;
 
 /// Extends `rows`, and opens new ones, until they meet every demand. Returns their completions, with a
 /// bit per variable.
@@ -42,7 +48,8 @@ pub(crate) fn construct(
     let mut placer = Placer {
         random: seed::random(seed),
         rows,
-        interaction: Vec::new(),
+        interaction: Interaction::new(),
+        refuted: FxHashSet::default(),
         with_prefix: Vec::new(),
         fitting: Vec::new(),
         candidates: Vec::new(),
@@ -79,7 +86,9 @@ fn hardest_last(demand: &Demand, compatibility: &Compatibility) -> Vec<Lit> {
 struct Placer<'r, 'a> {
     rows: &'r mut OpenRows<'a>,
     random: Random,
-    interaction: Vec<Lit>,
+    interaction: Interaction,
+    /// Invalid interactions, which each further pass would meet again.
+    refuted: FxHashSet<Interaction>,
     /// The rows that hold the prefix.
     with_prefix: Vec<u64>,
     /// The rows that do not contradict the prefix.
@@ -121,6 +130,9 @@ impl Placer<'_, '_> {
     /// Puts the interaction into a row and returns that row, or `None` if it is invalid.
     #[inline(always)]
     fn place(&mut self, last: Lit, wanted: &[u64]) -> Option<usize> {
+        if !self.refuted.is_empty() && self.refuted.contains(&self.interaction) {
+            return None;
+        }
         let compared = if self.rows.table().height() * wanted.len() > CACHED_WORDS {
             COMPARED_BEYOND_CACHE
         } else {
@@ -136,6 +148,9 @@ impl Placer<'_, '_> {
                 // Failures come in thousands unless their cause is remembered.
                 is_allowed = is_allowed || self.rows.allows(&self.interaction);
                 if !is_allowed {
+                    if self.refuted.len() < MAX_REFUTED {
+                        self.refuted.insert(self.interaction.clone());
+                    }
                     return None;
                 }
                 self.candidates.discard(row);

@@ -7,7 +7,7 @@ use super::search::Interaction;
 use crate::bits::{BitMatrix, Bits, Incidence};
 use crate::model::{Lit, literals_in};
 use crate::seed;
-use crate::solver::{LANES, Propagator, Solver};
+use crate::solver::{LANES, Propagator, Solver, undo};
 
 /// Partial configurations, each closed under propagation.
 ///
@@ -23,6 +23,8 @@ pub(super) struct OpenRows<'a> {
     choices: Vec<Vec<Lit>>,
     /// The interactions for which rows were opened.
     founders: Vec<(usize, Interaction)>,
+    /// The prefix that was last asked about, with its consequences unless they conflict.
+    probed: Option<(Interaction, Option<Vec<u64>>)>,
     trail: Vec<Lit>,
 }
 
@@ -36,6 +38,7 @@ impl<'a> OpenRows<'a> {
             choices: vec![Vec::new(); given.height()],
             given,
             founders: Vec::new(),
+            probed: None,
             trail: Vec::new(),
         }
     }
@@ -77,9 +80,17 @@ impl<'a> OpenRows<'a> {
 
     /// Whether propagation allows `literals` in an empty row.
     pub fn allows(&mut self, literals: &[Lit]) -> bool {
-        let mut state = self.solver.propagator().root().to_vec();
+        let (Some((last, prefix)), propagator) = (literals.split_last(), self.solver.propagator()) else { return true };
+        if self.probed.as_ref().is_none_or(|(known, _)| known[..] != *prefix) {
+            let mut state = propagator.root().to_vec();
+            let is_allowed = propagator.assume(&mut state, prefix, &mut self.trail);
+            self.probed = Some((prefix.iter().copied().collect(), is_allowed.then_some(state)));
+        }
+        let Some((_, Some(state))) = &mut self.probed else { return false };
         self.trail.clear();
-        self.solver.propagator().assume(&mut state, literals, &mut self.trail)
+        let is_allowed = propagator.assume(state, &[*last], &mut self.trail);
+        undo(state, &mut self.trail, 0);
+        is_allowed
     }
 
     /// Starts a row with `literals`, unless propagation shows that they are invalid.
@@ -135,6 +146,7 @@ impl<'a> OpenRows<'a> {
 
     /// Rebuilds a row from its choices, without those that the solver learns to refuse.
     fn trim(&mut self, row: usize) {
+        self.probed = None;
         while !self.solver.complete(&mut self.table.rows()[row].to_vec(), |_| false) {
             self.table.clear_row(row);
             self.solver.propagator().root().ones().for_each(|literal| self.table.add(row, literal));

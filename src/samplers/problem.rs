@@ -74,6 +74,14 @@ impl<'a> Problem<'a> {
         Ok(Draft { founders: open.founders(&rows), propagator: open.solver.propagator().clone(), rows })
     }
 
+    /// How much there is to search: the rows of a draft times the interactions, valid or not. Each
+    /// strength beyond pairs makes a gap harder to close, and so counts fourfold.
+    pub fn extent(&self, draft: &Draft) -> f64 {
+        let weighted =
+            |demand: &Demand| demand.tuples_of(demand.strength) * 4_f64.powi(demand.strength.max(2) as i32 - 2);
+        draft.rows.height() as f64 * self.demands.iter().map(weighted).sum::<f64>()
+    }
+
     pub fn rules<'r>(&'r self, propagator: &'r Propagator) -> Rules<'r> {
         Rules { cnf: &self.reduction.cnf, propagator, kept: &self.kept }
     }

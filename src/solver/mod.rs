@@ -9,6 +9,7 @@ mod elimination;
 mod exclusion;
 mod explain;
 mod lanes;
+mod parts;
 mod propagator;
 
 use backend::Backend;
@@ -19,6 +20,7 @@ pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
 use lanes::Lanes;
+pub(crate) use parts::Parts;
 pub(crate) use propagator::{Propagator, is_assigned, undo};
 
 use crate::bits::{self, BitMatrix, Bits};

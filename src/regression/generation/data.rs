@@ -15,8 +15,8 @@ use crate::samplers::{Budget, Compact, Sampler, Task};
 /// A Java class cannot hold many more methods.
 pub(super) const MAX_CASES: usize = 10_000;
 
-/// Models of test values are tiny, so a short search does.
-const EFFORT: u32 = 1;
+/// A design may need many of these samples, so their search is short.
+const EFFORT: u32 = 10;
 
 /// Which combinations of test values become test cases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]

@@ -8,12 +8,9 @@ use crate::coverage::{Criterion, Violation};
 use crate::error::{Error, Result, bail};
 use crate::model::{Lit, Model};
 use crate::sample::Sample;
-use crate::samplers::{Budget, Compact, Sampler, Task};
+use crate::samplers::{Compact, Sampler, Task};
 use crate::solver::Solver;
 use crate::text::some_of;
-
-/// About a tenth of a second at most.
-const EFFORT: u32 = 10;
 
 /// Valid configurations of a model, with their abstract features worked out.
 #[derive(Clone, Debug)]
@@ -28,7 +25,7 @@ impl Products {
     pub fn pairwise(model: &Model, seed: u64, control: &Control) -> Result<Self> {
         let criterion = Criterion::t_wise(model.features().len().min(2));
         let task = Task { seed, control: control.clone(), ..Task::new(model, &criterion) };
-        Self::of(model, &Compact { budget: Budget::Effort(EFFORT), ..Compact::default() }.sample(&task)?.sample)
+        Self::of(model, &Compact::default().sample(&task)?.sample)
     }
 
     /// The rows of a sample. Fails if one is invalid.

@@ -4,8 +4,16 @@ use std::time::{Duration, Instant};
 
 use crate::control::Control;
 
-/// The work that one unit of effort buys each search: about ten milliseconds.
-pub(crate) const WORK_PER_EFFORT: u64 = 10_000_000;
+/// The most work that one unit of effort buys each search: about ten milliseconds.
+const WORK_PER_EFFORT: u64 = 10_000_000;
+
+/// A small problem is exhausted sooner, so a unit buys at most this much for each unit of its extent.
+const WORK_PER_EXTENT: f64 = 8.0;
+
+/// The work that one unit of effort buys on a problem of some [extent](crate::samplers::problem::Problem::extent).
+pub(crate) fn unit_of_effort(extent: f64) -> u64 {
+    ((WORK_PER_EXTENT * extent) as u64).clamp(1, WORK_PER_EFFORT)
+}
 
 /// Under a budget of steps, so many searches run side by side however many cores there are.
 const REPRODUCIBLE_SEARCHES: usize = 2;
@@ -13,7 +21,8 @@ const REPRODUCIBLE_SEARCHES: usize = 2;
 /// The limit of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Budget {
-    /// A number of steps, so that the result is the same on every machine. 100 is about a second.
+    /// A number of steps, so that the result is the same on every machine. 100 is about a second,
+    /// and less on a model of under about 200 features.
     Effort(u32),
     /// Time on the clock, on all cores.
     Time(Duration),
@@ -29,6 +38,8 @@ impl Default for Budget {
 pub(crate) struct Allowance {
     budget: Budget,
     start: Instant,
+    /// The work that one unit of effort buys.
+    pub unit: u64,
     /// The work that each search has done.
     pub spent: u64,
     /// Also stops when the time is up.
@@ -39,7 +50,7 @@ impl Allowance {
     pub fn start(budget: Budget, control: &Control) -> Self {
         let start = Instant::now();
         let deadline = if let Budget::Time(time) = budget { start.checked_add(time) } else { None };
-        Self { budget, start, spent: 0, control: control.until(deadline) }
+        Self { budget, start, unit: WORK_PER_EFFORT, spent: 0, control: control.until(deadline) }
     }
 
     /// How many searches to run side by side.
@@ -50,10 +61,18 @@ impl Allowance {
         }
     }
 
+    /// A stretch of `work`, or less if that would be much of the whole budget.
+    pub fn portion(&self, work: u64) -> u64 {
+        match self.budget {
+            Budget::Effort(effort) => work.min(u64::from(effort) * self.unit / 5),
+            Budget::Time(_) => work,
+        }
+    }
+
     /// The share that is used up, from 0 to 1.
     pub fn used(&self) -> f64 {
         let (used, all) = match self.budget {
-            Budget::Effort(effort) => (self.spent as f64, (u64::from(effort) * WORK_PER_EFFORT) as f64),
+            Budget::Effort(effort) => (self.spent as f64, (u64::from(effort) * self.unit) as f64),
             Budget::Time(time) => (self.start.elapsed().as_secs_f64(), time.as_secs_f64()),
         };
         if used >= all || self.control.is_stopped() { 1.0 } else { used / all }

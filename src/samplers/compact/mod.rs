@@ -11,7 +11,7 @@ mod shrinking;
 mod spreading;
 
 pub use budget::Budget;
-pub(super) use budget::{Allowance, WORK_PER_EFFORT};
+pub(super) use budget::{Allowance, unit_of_effort};
 pub(super) use shrinking::Shrinking;
 pub use spreading::stacked;
 
@@ -36,6 +36,10 @@ pub struct Compact {
 }
 
 impl Sampler for Compact {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn promises_coverage(&self) -> bool {
         self.limit.is_none()
     }
@@ -61,6 +65,9 @@ impl Sampler for Compact {
         let problem = Problem::new(task)?;
         let draft = problem.construct(problem.kept_rows(), seed)?;
 
+        // Exploring works at the next strength, which has more interactions by about the number of features.
+        let breadth = if earlier.is_some() { problem.reduction.features } else { 1 };
+        allowance.unit = unit_of_effort(problem.extent(&draft) * breadth as f64);
         let is_searching = allowance.used() < 1.0;
         let (rows, witness) = if is_searching {
             let mut shrinking = Shrinking::new(&problem, &draft, seed, &allowance);

@@ -129,7 +129,7 @@ impl<'a> Shrinking<'a> {
             self.reach.candidates(propagator, &self.goal, &self.rows, &self.witness, &mut self.random, control);
         let in_order = |interaction: &Interaction| interaction.iter().copied().sorted().collect::<Interaction>();
         let candidates: Vec<Interaction> = self.witness.iter().cloned().chain(fresh).unique_by(in_order).collect();
-        let work = listing.max(allowance.spent / BOUND_STEP).max(SHORTEST_ROUND);
+        let work = listing.max(allowance.spent / BOUND_STEP).max(allowance.portion(SHORTEST_ROUND));
         let (found, searching) =
             exclusive_set(propagator, &candidates, self.rows.height(), work, &mut self.random, control);
         if found.len() >= self.witness.len() {
@@ -154,7 +154,7 @@ impl<'a> Race<'a> {
         random: &mut Random,
         allowance: &Allowance,
     ) -> Option<Self> {
-        let round = SHORTEST_ROUND + 8 * (rows.height() * goal.features) as u64;
+        let round = allowance.portion(SHORTEST_ROUND) + 8 * (rows.height() * goal.features) as u64;
         let mut first = Search::new(rules, goal, rows, 0, &allowance.control).ok()?;
         first.drop_cheapest_row(0);
         let mut searches = vec![first; allowance.searches()];

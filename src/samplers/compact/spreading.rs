@@ -84,11 +84,12 @@ fn climb(
     let rules = Rules { cnf, propagator: solver.propagator(), kept: task.kept };
     let mut best = Climb::new(rules, sought, guarded, all, rows.height());
     let mut random = seed::random(seed);
+    let round = allowance.portion(ROUND).max(1);
     while allowance.goes_on("covering more with the same number of configurations") {
         let mut climbs: Vec<_> = (0..allowance.searches()).map(|_| (best.clone(), random.next_u64())).collect();
-        climbs.par_iter_mut().for_each(|(climb, seed)| climb.improve(ROUND, *seed));
+        climbs.par_iter_mut().for_each(|(climb, seed)| climb.improve(round, *seed));
         best = climbs.into_iter().map(|(climb, _)| climb).max_by_key(|climb| climb.gained).unwrap_or(best);
-        allowance.spent += ROUND;
+        allowance.spent += round;
     }
     Ok(BitMatrix::from_rows(features, best.rows().rows()))
 }

@@ -22,6 +22,8 @@ pub(super) struct Ledger {
     /// For each feature and row, the weight of the interactions that only this row has and that
     /// involve this feature. Then a line of zeros, for all helper variables.
     loss: Vec<i32>,
+    /// For each row, the sum of its losses.
+    totals: Vec<i64>,
     features: usize,
     height: usize,
     /// The weights above 1, by [`key`].
@@ -43,6 +45,7 @@ impl Ledger {
     pub fn new(table: &Table, goal: &Goal, control: &Control) -> Result<Self> {
         let empty = Self {
             loss: vec![0; (table.features() + 1) * table.height()],
+            totals: vec![0; table.height()],
             features: table.features(),
             height: table.height(),
             weights: FxHashMap::default(),
@@ -61,6 +64,7 @@ impl Ledger {
             || empty.clone(),
             |mut sum, share| {
                 sum.loss.iter_mut().zip(share.loss).for_each(|(sum, share)| *sum += share);
+                sum.totals.iter_mut().zip(share.totals).for_each(|(sum, share)| *sum += share);
                 Ok(sum)
             },
         )
@@ -72,10 +76,16 @@ impl Ledger {
         &self.loss[variable.min(self.features) * self.height..][..self.height]
     }
 
+    /// What flipping every feature of a row would lose, one at a time.
+    pub fn total(&self, row: usize) -> i64 {
+        self.totals[row]
+    }
+
     /// Adds to the cost of one flip.
     #[inline(always)]
     pub fn charge(&mut self, row: usize, variable: usize, amount: i32) {
         self.loss[variable * self.height + row] += amount;
+        self.totals[row] += i64::from(amount);
     }
 
     /// Makes a gap weigh more, now and whenever it opens again.

@@ -46,6 +46,12 @@ const RAISE: i32 = 2;
 /// At most so many rows are mended in one step.
 const ROWS_TRIED: usize = 16;
 
+/// A table with more rows than this is tall.
+const TALL: usize = 256;
+
+/// In a tall table, one step in so many looks at all rows.
+const WIDE_EVERY: u64 = 32;
+
 /// The rules that rows obey.
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'a> {
@@ -75,6 +81,8 @@ pub(super) struct Search<'a> {
     /// For each row, what writing the chosen gap into it gains, and at least costs.
     gains: Vec<i64>,
     costs: Vec<i64>,
+    /// The rows that the present step looks at.
+    near: Vec<u64>,
     ranks: Vec<i64>,
     scratch: Vec<u64>,
     chosen: Vec<usize>,
@@ -107,6 +115,7 @@ impl<'a> Search<'a> {
             work: 0,
             gains: vec![0; height],
             costs: vec![0; height],
+            near: Vec::new(),
             ranks: Vec::new(),
             scratch: Vec::new(),
             chosen: Vec::new(),
@@ -144,19 +153,14 @@ impl<'a> Search<'a> {
     /// Drops the row from `first` on that alone covers the least, and says whether there was one.
     pub fn drop_cheapest_row(&mut self, first: usize) -> bool {
         self.lift_bans(u64::MAX);
-        self.costs.fill(0);
         vectorized(
             #[inline(always)]
             || {
-                for feature in 0..self.table.features() {
-                    self.costs
-                        .iter_mut()
-                        .zip(self.ledger.losses(feature))
-                        .for_each(|(sum, &loss)| *sum += i64::from(loss));
-                }
-                self.work += (self.table.features() * self.table.height() / 8) as u64;
                 let droppable = self.table.alive().ones().filter(|&row| row >= first.max(self.rules.kept.len()));
-                let Some(row) = droppable.min_by_key(|&row| self.costs[row] - self.priced[row]) else { return false };
+                let Some(row) = droppable.min_by_key(|&row| self.ledger.total(row) - self.priced[row]) else {
+                    return false;
+                };
+                self.work += self.table.height() as u64;
                 let features: Vec<usize> = (0..self.table.features()).collect();
                 self.scanner.around(&self.table, &self.goal, row, &features, &mut self.ledger.losing(row));
                 self.table.drop_row(row);
@@ -186,12 +190,25 @@ impl<'a> Search<'a> {
         let gap = self.random.random_range(0..self.ledger.gaps.len());
         let literals = self.ledger.gaps[gap].literals.clone();
         self.mender.aim(self.rules.propagator, &literals);
+        self.narrow(&literals);
         self.estimate();
         let Some((row, score)) = self.best_row().or_else(|| self.by_solver()) else { return };
         if score <= 0 {
             self.ledger.raise(gap, RAISE);
         }
         self.apply(row);
+    }
+
+    /// Chooses the rows that this step looks at. In a tall table, a row that has a part of the gap
+    /// is nearly always the best, so most steps spare themselves the others.
+    #[inline(always)]
+    fn narrow(&mut self, gap: &[Lit]) {
+        self.near.clear();
+        self.near.extend_from_slice(self.table.alive());
+        if self.table.height() > TALL && !self.steps.is_multiple_of(WIDE_EVERY) {
+            self.near.fill(0);
+            gap.iter().for_each(|&literal| self.near.unite(self.table.rows_with(literal)));
+        }
     }
 
     /// Fills in the gains and the least costs, from the flips that the gap itself forces.
@@ -201,11 +218,11 @@ impl<'a> Search<'a> {
         self.gains.fill(0);
         for &literal in self.mender.forced() {
             let losses = self.ledger.losses(literal.variable());
-            for (word, &rows) in self.table.rows_with(!literal).iter().enumerate() {
-                for row in bits::ones_in(rows).map(|bit| 64 * word + bit) {
+            for (word, (&rows, &near)) in self.table.rows_with(!literal).iter().zip(&self.near).enumerate() {
+                for row in bits::ones_in(rows & near).map(|bit| 64 * word + bit) {
                     self.costs[row] += i64::from(losses[row]);
                 }
-                self.work += 1 + u64::from(rows.count_ones());
+                self.work += 1 + 2 * u64::from((rows & near).count_ones());
             }
         }
         for gap in &self.ledger.gaps {
@@ -216,7 +233,7 @@ impl<'a> Search<'a> {
             }
             if is_helped && !is_hindered {
                 self.scratch.clear();
-                self.scratch.extend_from_slice(self.table.alive());
+                self.scratch.extend_from_slice(&self.near);
                 for &literal in gap.literals.iter().filter(|&&literal| !self.mender.forces(literal)) {
                     self.scratch.intersect(self.table.rows_with(literal));
                 }
@@ -224,7 +241,7 @@ impl<'a> Search<'a> {
                 self.work += 10 + self.scratch.count() as u64;
             }
         }
-        self.work += 50 + 6 * self.ledger.gaps.len() as u64 + self.table.height() as u64 / 2;
+        self.work += 50 + 6 * self.ledger.gaps.len() as u64 + (self.table.height() / 4 + self.near.count()) as u64;
     }
 
     /// Mends the most promising rows, and leaves the flips of the best in `chosen`.
@@ -234,20 +251,19 @@ impl<'a> Search<'a> {
         const ROW_BITS: u32 = 20;
         let mut ranks = std::mem::take(&mut self.ranks);
         ranks.clear();
-        ranks.resize(self.table.height(), i64::MIN);
         let salt = self.random.next_u32() as usize;
-        for row in self.table.alive().ones().filter(|&row| self.costs[row] < i64::from(FORBIDDEN / 2)) {
-            ranks[row] = (self.gains[row] - self.costs[row]) << ROW_BITS | ((row ^ salt) % (1 << ROW_BITS)) as i64;
+        for row in self.near.ones().filter(|&row| self.costs[row] < i64::from(FORBIDDEN / 2)) {
+            ranks.push((self.gains[row] - self.costs[row]) << ROW_BITS | ((row ^ salt) % (1 << ROW_BITS)) as i64);
         }
         let mut best: Option<(usize, i64)> = None;
         for _ in 0..ROWS_TRIED {
             let rank = ranks.iter().copied().max().unwrap_or(i64::MIN);
-            self.work += 10 + self.table.height() as u64 / 8;
+            self.work += 10 + ranks.len() as u64 / 4;
             if rank == i64::MIN || best.is_some_and(|(_, score)| rank >> ROW_BITS <= score) {
                 break;
             }
             let row = (rank as usize ^ salt) % (1 << ROW_BITS);
-            ranks[row] = i64::MIN;
+            ranks.iter_mut().for_each(|other| *other = if *other == rank { i64::MIN } else { *other });
             let limit = best.map_or(i64::from(FORBIDDEN / 2), |(_, score)| self.gains[row] - score - 1);
             let cost = |variable| i64::from(self.ledger.losses(variable)[row]);
             if let Some(cost) =
@@ -268,7 +284,7 @@ impl<'a> Search<'a> {
         if !self.random.random_ratio(1, 32) {
             return None;
         }
-        let row = self.table.alive().ones().min_by_key(|&row| self.costs[row])?;
+        let row = self.near.ones().min_by_key(|&row| self.costs[row])?;
         let mut solver = Solver::with_propagator(self.rules.cnf, self.rules.propagator.clone());
         let mut assignment = solver.assignment(self.mender.forced());
         self.work += 200 * self.rules.cnf.variables() as u64;

@@ -8,7 +8,7 @@ mod carrying;
 
 use itertools::Itertools;
 
-use super::compact::{Allowance, Budget, Compact, Shrinking, WORK_PER_EFFORT, checked_limit};
+use super::compact::{Allowance, Budget, Compact, Shrinking, checked_limit, unit_of_effort};
 use super::problem::{Draft, Problem};
 use super::search::{Anchors, MAX_CELLS, Search};
 use super::{Outcome, Sampler, Task};
@@ -21,6 +21,9 @@ use crate::stability::compare;
 
 /// The effort with which a step estimates how many rows the model needs.
 const ESTIMATING_EFFORT: u32 = 2;
+
+/// A first sample gets so many times the effort of one attempt, which by default is about `compact`'s.
+const FIRST_EFFORT_FACTOR: u32 = 33;
 
 /// One unit of slack is at least this share of the rows that the model needs.
 const LEAST_SLACK_SHARE: f64 = 0.06;
@@ -47,6 +50,10 @@ impl Default for Stable {
 }
 
 impl Sampler for Stable {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn promises_coverage(&self) -> bool {
         self.limit.is_none()
     }
@@ -90,7 +97,7 @@ impl Sampler for Stable {
 impl Stable {
     /// The sampler for when there is nothing to build on.
     fn compact(&self) -> Compact {
-        let budget = if self.effort == 0 { Budget::Effort(0) } else { Budget::default() };
+        let budget = Budget::Effort(self.effort.saturating_mul(FIRST_EFFORT_FACTOR));
         Compact { budget, limit: self.limit, explore: false }
     }
 
@@ -121,7 +128,7 @@ impl Stable {
         let rules = problem.rules(&draft.propagator);
         let mut search = Search::new(rules, problem.goal(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
         search.anchor(anchors);
-        let patience = u64::from(self.effort) * (WORK_PER_EFFORT + WORK_PER_CELL * cells as u64);
+        let patience = u64::from(self.effort) * (unit_of_effort(problem.extent(draft)) + WORK_PER_CELL * cells as u64);
         // An added row that takes the place of a spent one still changes less than one row more does.
         for (first_droppable, target) in [(carried, carried), (task.kept.len(), carried.min(most))] {
             while search.size() > target {
@@ -153,6 +160,7 @@ fn fresh_rows(problem: &Problem) -> Result<BitMatrix> {
     if draft.rows.height() * problem.reduction.features > MAX_CELLS {
         return Ok(draft.rows);
     }
+    allowance.unit = unit_of_effort(problem.extent(&draft));
     let mut shrinking = Shrinking::new(problem, &draft, 0, &allowance);
     shrinking.run(&mut allowance, |_, _, _| false);
     Ok(shrinking.rows)
