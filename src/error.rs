@@ -83,10 +83,10 @@ impl<T, E: Into<Error>> Locate<T> for Result<T, E> {
 /// Returns an [`Error`] with a formatted cause, optionally `at` a line.
 macro_rules! bail {
     (at $line:expr, $($cause:tt)+) => {
-        return Err($crate::Error::new(format_args!($($cause)+)).at_line($line))
+        return Err($crate::error::Error::new(format_args!($($cause)+)).at_line($line))
     };
     ($($cause:tt)+) => {
-        return Err($crate::Error::new(format_args!($($cause)+)))
+        return Err($crate::error::Error::new(format_args!($($cause)+)))
     };
 }
 pub(crate) use bail;

@@ -50,7 +50,7 @@ proptest! {
 
     #[test]
     fn a_witness_is_refuted_exactly_when_it_is_wrong(small in small_models(), picks in vec(vec(0..16_usize, 1..=2), 1..4)) {
-        let literal = |index: &usize| Lit::from_index(index % (2 * small.features));
+        let literal = |index: &usize| Lit::new(index / 2 % small.features, index % 2 == 1);
         let witness = Witness(picks.iter().map(|pick| pick.iter().map(literal).unique().collect()).collect());
         let members = |row: u64| witness.0.iter().positions(move |interaction| interaction.iter().all(|lit| lit.holds_in(&[row])));
         let valid = small.configurations();

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
-use super::cumulative::Firsts;
+use super::steps::Firsts;
 use super::{Demand, Judge};
 use crate::bits::{self, Bits, Incidence};
 use crate::control::Control;

@@ -10,6 +10,7 @@ mod estimate;
 mod factor_table;
 mod relation;
 mod scan;
+mod steps;
 mod targeted;
 mod witness;
 
@@ -23,13 +24,14 @@ pub(crate) use criterion::Demand;
 #[cfg(feature = "experiments")]
 pub(crate) use criterion::ensure_supported;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
-pub use cumulative::{Basis, Cumulative, Level, Product, Step};
+pub use cumulative::Cumulative;
 pub use diagnosis::{Violation, conflicting_constraints};
 pub use enforcement::enforcing;
 pub use factor_table::read_products;
 pub(crate) use factor_table::{read_partial_products, read_sample};
 pub use relation::{Factor, NONE, Relation};
 use scan::{Pairs, Scan, Survey, Tally};
+pub use steps::{Basis, Level, Product, Step};
 pub use targeted::Novelty;
 pub use witness::Witness;
 

@@ -15,7 +15,7 @@ use super::store::Key;
 use super::survey::Input;
 use super::sweep::{Combination, Lists, Sweep};
 use crate::coverage::{Criterion, ensure_supported};
-use crate::error::{Locate, Result, bail};
+use crate::error::{Error, Locate, Result, bail};
 use crate::sample::Recording;
 use crate::samplers::{self, Sampler, Settings};
 
@@ -148,7 +148,7 @@ impl Builder<'_> {
         let RecordedKeys { dataset, path, folder } = keys.take()?;
         if let Some(key) = keys.values.keys().next() {
             let cause = format!("recorded samples have no `{key}`; they take `dataset`, `path` and `folder`");
-            return lists.at(key, Err(crate::Error::new(cause)));
+            return lists.at(key, Err(Error::new(cause)));
         }
         let path = self.reader.locator.locate(dataset.as_deref(), path.as_deref())?;
         let place = (path.clone(), folder.clone());

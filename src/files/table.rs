@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use csv::ByteRecord;
 
 use super::line_at;
+use crate::error::Result;
 
 /// What people and spreadsheets put between cells, the likeliest last.
 pub(crate) const SEPARATORS: [u8; 4] = *b"|\t;,";
@@ -15,6 +16,7 @@ pub(crate) const ROWS_SEARCHED: usize = 32;
 /// The rows of a table that are not empty. As an iterator, it gives them as text.
 pub(crate) struct Records<'a> {
     text: &'a str,
+    separator: u8,
     reader: csv::Reader<&'a [u8]>,
     /// An offset, and its line.
     known: (usize, usize),
@@ -30,7 +32,21 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a str, separator: u8) -> Self {
         let mut reader = csv::ReaderBuilder::new();
         let reader = reader.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-        Self { text, reader, known: (0, 1) }
+        Self { text, separator, reader, known: (0, 1) }
+    }
+
+    /// Offers `take` the raw text of each further row and its line, until it declines one.
+    pub fn take_raw(&mut self, mut take: impl FnMut(&[u8], usize) -> Result<bool>) -> Result<()> {
+        let (offset, line) = self.known;
+        let mut rest = self.text[self.reader.position().byte() as usize..].trim_start_matches(['\r', '\n']);
+        let mut line = line + line_at(&self.text[offset..], self.text.len() - rest.len() - offset) - 1;
+        while let Some((row, after)) = rest.split_once('\n')
+            && take(row.trim_ascii_end().as_bytes(), line)?
+        {
+            (rest, line) = (after, line + 1);
+        }
+        *self = Self { known: (0, line), ..Self::new(rest, self.separator) };
+        Ok(())
     }
 
     /// Reads a row, and returns its line.

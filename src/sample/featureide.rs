@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::folder::TextFile;
 use super::partial::{Resolver, Row};
-use super::table_writer::selected;
+use super::table::writer::selected;
 use super::{PartialSample, Sample};
 use crate::bits::{self, Bits};
 use crate::error::{Result, bail};

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, TextFile};
-use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table, table_writer};
+use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table};
 use crate::error::{Locate, Result, bail};
 use crate::files;
 use crate::files::is_tree;
@@ -168,13 +168,13 @@ pub(super) fn parse_files(
 pub(super) fn write(sample: &Sample, format: Format, model: Option<&Model>, out: &mut dyn Write) -> Result<()> {
     match format {
         _ if format.is_folder() => bail!("the format `{format}` has a file per configuration; name a folder with `-o`"),
-        Format::Csv => table_writer::write_csv(sample, out),
+        Format::Csv => table::writer::write_csv(sample, out),
         Format::Json => json::write(sample, out),
         Format::Cargo => pipeline::write_cargo(sample, out),
         Format::GithubMatrix => pipeline::write_github_matrix(sample, out),
         Format::Matrix => numbered::write_matrix(sample, format.needed(model)?, out),
         Format::FeatjarDimacs => numbered::write_dimacs(sample, out),
-        _ => table_writer::write_foreign(sample, format, out),
+        _ => table::writer::write_foreign(sample, format, out),
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::partial::{Place, Row};
-use super::table_writer::selected;
+use super::table::writer::selected;
 use super::{PartialSample, Sample, ensure_distinct};
 use crate::bits::Bits;
 use crate::error::{Error, Result, bail};

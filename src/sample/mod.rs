@@ -11,7 +11,6 @@ mod pipeline;
 #[cfg(feature = "experiments")]
 mod recorded;
 mod table;
-mod table_writer;
 
 use std::io::Write;
 use std::path::Path;
@@ -121,7 +120,7 @@ impl Sample {
     /// # Panics
     /// If there is no such row.
     pub fn selected(&self, row: usize) -> impl Iterator<Item = &str> {
-        table_writer::selected(&self.features, &self.rows[row])
+        table::writer::selected(&self.features, &self.rows[row])
     }
 
     /// The number of configurations.

@@ -5,7 +5,7 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::partial::{Place, Resolver, Row};
-use super::table_writer::CellWriter;
+use super::table::writer::CellWriter;
 use super::{PartialSample, Sample};
 use crate::bits::{self, BitMatrix, Bits};
 use crate::error::{Result, bail};

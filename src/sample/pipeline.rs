@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::Sample;
-use super::table_writer::selected;
+use super::table::writer::selected;
 use crate::error::{Result, bail};
 use crate::text::excerpt;
 

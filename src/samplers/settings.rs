@@ -17,7 +17,7 @@ pub const NAMES: &[&str] = &["compact", "stable", "chvatal", "icpl", "incling", 
 #[serde(deny_unknown_fields)]
 #[command(about = None, long_about = None)]
 pub struct Settings {
-    /// compact, stable: how long to search, in steps; 0 is no search and 100 about a second
+    /// compact, stable: how long to search, in steps; 0 is no search and 100 at most about a second
     /// [default: 100, and 3 for each row that stable tries to do without]
     #[arg(long, value_name = "N")]
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::assignment::assign;
-use crate::bits::{BitMatrix, Bits, vectorized};
+use crate::bits::{BitMatrix, vectorized};
 use crate::control::Control;
 use crate::error::Result;
 
@@ -13,6 +13,9 @@ pub const MAX_TABLE_BYTES: usize = 3_200_000_000;
 
 /// Rows are compared in tiles of this many against all others, to stay in the cache.
 const TILE: usize = 32;
+
+/// So many of them are compared in one pass.
+const BAND: usize = 4;
 
 /// Pairs of row numbers, one for each row of the smaller side.
 pub(super) struct Matching {
@@ -46,33 +49,55 @@ pub(super) fn match_rows(a: &BitMatrix, b: &BitMatrix, table_bytes: usize, contr
     let (partners, slack) = if a.height() * b.height() * if is_narrow { 2 } else { 4 } > table_bytes {
         nearest_free(&a, &b, control)?
     } else if is_narrow {
-        (assign(&distances(&a, &b, |distance| distance as u16), b.height(), control)?, 0)
+        (assign(&distances(&a, &b, |distance| distance as u16, control)?, b.height(), control)?, 0)
     } else {
-        (assign(&distances(&a, &b, |distance| distance as i32), b.height(), control)?, 0)
+        (assign(&distances(&a, &b, |distance| distance as i32, control)?, b.height(), control)?, 0)
     };
     pairs.extend(rest_a.into_iter().zip(partners.into_iter().map(|partner| rest_b[partner])));
     Ok(Matching { pairs, slack })
 }
 
 /// The distance from each row of `a` to each row of `b`.
-fn distances<C: Copy + Default + Send>(a: &BitMatrix, b: &BitMatrix, cell: impl Fn(usize) -> C + Sync) -> Vec<C> {
+fn distances<C: Copy + Default + Send>(
+    a: &BitMatrix,
+    b: &BitMatrix,
+    cell: impl Fn(usize) -> C + Sync,
+    control: &Control,
+) -> Result<Vec<C>> {
     let columns = b.height();
     let mut table = vec![C::default(); a.height() * columns];
     let tiles = table.par_chunks_mut((TILE * columns).max(1)).enumerate().with_min_len(4);
-    tiles.for_each(|(tile, cells)| {
+    let progress = control.counter("comparing configurations", a.height().div_ceil(TILE));
+    tiles.try_for_each(|(tile, cells)| {
         let rows: Vec<&[u64]> = (TILE * tile..a.height()).take(TILE).map(|row| &a[row]).collect();
         vectorized(
             #[inline(always)]
             || {
                 for (column, other) in b.rows().enumerate() {
-                    for (offset, row) in rows.iter().enumerate() {
-                        cells[offset * columns + column] = cell(row.distance(other));
+                    for (band, rows) in rows.chunks(BAND).enumerate() {
+                        let found = band_distances(std::array::from_fn(|at| rows[at % rows.len()]), other);
+                        for (at, distance) in found.into_iter().enumerate().take(rows.len()) {
+                            cells[(BAND * band + at) * columns + column] = cell(distance as usize);
+                        }
                     }
                 }
             },
         );
-    });
-    table
+        progress.step()
+    })?;
+    Ok(table)
+}
+
+/// The distances of several rows to one, which is read only once.
+#[inline(always)]
+fn band_distances(rows: [&[u64]; BAND], other: &[u64]) -> [u64; BAND] {
+    let (rows, mut sums) = (rows.map(|row| &row[..other.len()]), [0; BAND]);
+    for (at, word) in other.iter().enumerate() {
+        for (sum, row) in sums.iter_mut().zip(rows) {
+            *sum += u64::from((row[at] ^ word).count_ones());
+        }
+    }
+    sums
 }
 
 /// Gives each row of `a` in turn the nearest free row of `b`. No matching can do better than
@@ -83,7 +108,7 @@ fn nearest_free(a: &BitMatrix, b: &BitMatrix, control: &Control) -> Result<(Vec<
     for first in (0..a.height()).step_by(16 * TILE) {
         control.checkpoint("matching configurations", first, a.height())?;
         let band = a.select_rows((first..a.height()).take(16 * TILE));
-        for distances in distances(&band, b, |distance| distance as u32).chunks(b.height()) {
+        for distances in distances(&band, b, |distance| distance as u32, &control.silenced())?.chunks(b.height()) {
             let place = (0..free.len()).min_by_key(|&place| distances[free[place]]).unwrap_or_default();
             let partner = free.swap_remove(place);
             slack += distances.iter().min().map_or(0, |least| distances[partner] - least) as usize;
@@ -99,6 +124,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::bits::Bits;
 
     #[test]
     fn the_matching_is_the_best_or_bounds_it() {

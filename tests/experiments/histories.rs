@@ -126,7 +126,8 @@ fn generated_edits_are_of_their_kind() {
             let generator =
                 Generator { model_seed, initial_features: 10, versions: 4, edit, rate: 0.2, mandatory: 0.3 };
             let history = generator.history(&Control::default()).unwrap();
-            assert!(edit != Refactoring || history.versions()[0].digest != history.versions()[3].digest);
+            let text = |version: usize| history.text(&history.versions()[version]).unwrap();
+            assert!(edit != Refactoring || text(0) != text(3));
             let all =
                 history.versions().iter().map(|version| products(&history.model(version, FeatureScope::All).unwrap()));
             for (old, new) in all.tuple_windows() {

@@ -3,6 +3,7 @@
 mod change;
 mod generator;
 mod git;
+mod random_tree;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -22,7 +23,7 @@ pub(crate) use git::{does_not_start, git_in};
 
 use super::formats::Surroundings;
 use super::{FeatureScope, Model, formats};
-use crate::error::{Locate, Result, bail};
+use crate::error::{Error, Locate, Result, bail};
 use crate::files::search::globs;
 use crate::files::{Digest, Spool, into_text, visit_files};
 use crate::text::did_you_mean;
@@ -105,7 +106,7 @@ impl History {
         if history.versions.is_empty() {
             let sought = selection.file.clone().unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
             let cause = format!("no version found (looked for {sought}); check `path`, `file` and the filters");
-            return Err(crate::Error::new(cause).in_file(path));
+            return Err(Error::new(cause).in_file(path));
         }
         Ok(history)
     }

@@ -13,7 +13,7 @@ use toml::Spanned;
 use super::cover::Cover;
 use super::criterion::patterns;
 use super::{Action, Alphabet, Behavior, Limit};
-use crate::error::{Locate, Result, bail};
+use crate::error::{Error, Locate, Result, bail};
 use crate::files::{line_at, parse_toml, read_text};
 use crate::regression::Scenario;
 use crate::text::{did_you_mean, excerpt};
@@ -139,7 +139,7 @@ impl Suite {
             )?;
         }
         if !self.mapping.is_empty() {
-            write!(out, "\n[mapping]\n{}", toml::to_string(&self.mapping).map_err(crate::Error::new)?)?;
+            write!(out, "\n[mapping]\n{}", toml::to_string(&self.mapping).map_err(Error::new)?)?;
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::table::FEATURES_DOWN;
-use super::{Format, Sample};
+use super::FEATURES_DOWN;
 use crate::bits::Bits;
 use crate::error::{Result, bail};
+use crate::sample::{Format, Sample};
 
 /// Whether a spreadsheet would run a name as a formula, or the name looks like the guard against that.
 fn needs_guard(name: &str) -> bool {
@@ -20,11 +20,11 @@ fn guarded(name: &str) -> String {
 }
 
 /// The name that a header cell stands for.
-pub(super) fn unguarded(cell: &str) -> &str {
+pub(in crate::sample) fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|_| needs_guard(cell)).unwrap_or(cell)
 }
 
-pub(super) fn write_csv(sample: &Sample, out: &mut dyn Write) -> Result<()> {
+pub(in crate::sample) fn write_csv(sample: &Sample, out: &mut dyn Write) -> Result<()> {
     let mut header = csv::Writer::from_writer(Vec::new());
     header.write_record(sample.features().iter().map(|name| guarded(name)))?;
     header.flush()?;
@@ -34,7 +34,7 @@ pub(super) fn write_csv(sample: &Sample, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Writes one of the semicolon-separated tables, which know no quoting.
-pub(super) fn write_foreign(sample: &Sample, format: Format, out: &mut dyn Write) -> Result<()> {
+pub(in crate::sample) fn write_foreign(sample: &Sample, format: Format, out: &mut dyn Write) -> Result<()> {
     let features = sample.features();
     let is_unfit = |name: &&String| name.contains([';', '\n', '\r']) || name.starts_with('"') || needs_guard(name);
     if let Some(name) = features.iter().find(is_unfit) {
@@ -58,12 +58,12 @@ pub(super) fn write_foreign(sample: &Sample, format: Format, out: &mut dyn Write
 }
 
 /// The names of the features that a row selects.
-pub(super) fn selected<'a>(names: &'a [String], row: &'a [u64]) -> impl Iterator<Item = &'a str> {
+pub(in crate::sample) fn selected<'a>(names: &'a [String], row: &'a [u64]) -> impl Iterator<Item = &'a str> {
     row.ones().map(|feature| names[feature].as_str())
 }
 
 /// Cells need no quoting, and large samples have a billion, so this writes eight at a time.
-pub(super) struct CellWriter {
+pub(in crate::sample) struct CellWriter {
     by_byte: [[u8; 16]; 256],
     line: Vec<u8>,
 }

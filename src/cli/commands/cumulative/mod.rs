@@ -1,19 +1,21 @@
 //! `sampline cumulative`.
 
+mod next;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::coverage::{Criterion, Cumulative, Group, Judge, Novelty, Relation, Violation, read_products};
+use crate::coverage::{Criterion, Cumulative, Group, Judge, Relation, Violation, read_products};
+use crate::model::Model;
 use crate::model::history::{History, Selection};
-use crate::model::{Lit, Model};
 use crate::sample::{Format, Sample};
-use indicatif::HumanCount;
 use itertools::Itertools;
+use next::Target;
 use serde_json::json;
 
 use crate::cli::Verdict;
-use crate::cli::goal::{RuleArguments, Rules, in_groups};
-use crate::cli::output::{emit, print, print_json, say};
+use crate::cli::goal::{RuleArguments, Rules};
+use crate::cli::output::{print, print_json, say};
 use crate::cli::renames::RenameArguments;
 use crate::control::Control;
 use crate::error::{Error, Locate, Result};
@@ -22,9 +24,6 @@ use crate::text::{aligned, counted};
 
 /// Triples are followed by default up to so many features, for which they take seconds.
 const TRIPLES_UP_TO: usize = 1000;
-
-/// JSON is built in memory, so it lists at most so many new interactions of one strength.
-const MAX_LISTED_AS_JSON: u64 = 1_000_000;
 
 /// Show the coverage after each tested product, and what is new in the next one
 #[derive(clap::Args)]
@@ -228,63 +227,4 @@ fn text(life: &Cumulative) -> String {
 /// Each strength up to the criterion's. The last comes with what the version has of the groups.
 fn each_strength(criterion: &Criterion, judge: &Judge) -> impl Iterator<Item = Criterion> {
     (1..criterion.strength).map(Criterion::t_wise).chain([criterion.within(judge.model())])
-}
-
-/// The product to test next.
-struct Target<'a> {
-    judge: &'a Judge,
-    life: &'a Cumulative,
-    product: Vec<u64>,
-    control: &'a Control,
-}
-
-impl Target<'_> {
-    /// Counts the new interactions, and passes on the first `wanted` by name.
-    fn visit(
-        &self,
-        criterion: &Criterion,
-        wanted: u64,
-        mut take: impl FnMut(Vec<String>) -> Result<()>,
-    ) -> Result<Novelty> {
-        let mut room = 0..wanted;
-        let list = |interaction: &[Lit]| match room.next() {
-            Some(_) => {
-                take(interaction.iter().rev().map(|&it| self.judge.model().describe(it)).collect()).map(|()| true)
-            }
-            None => Ok(false),
-        };
-        self.judge.novelty(self.life.tested(), &self.product, criterion, self.control, list)
-    }
-
-    fn print(&self, criterion: &Criterion, wanted: u64) -> Result<()> {
-        let Novelty { interactions, new_interactions } = self.visit(criterion, 0, |_| Ok(()))?;
-        let (new, all) = (HumanCount(new_interactions), counted(interactions, "interaction"));
-        let groups = in_groups(&criterion.groups);
-        emit(None, |out| {
-            writeln!(out, "\nnew in the next product: {new} of its {all} at t = {}{groups}", criterion.strength)?;
-            if wanted.min(new_interactions) > 0 {
-                self.visit(criterion, wanted, |names| Ok(writeln!(out, "  {}", names.join(" & "))?))?;
-            }
-            if new_interactions > wanted {
-                writeln!(out, "  {} more; `--list all` lists them", HumanCount(new_interactions - wanted))?;
-            }
-            Ok(())
-        })
-    }
-
-    fn json(&self, criterion: &Criterion, wanted: u64) -> Result<serde_json::Value> {
-        let mut listed = Vec::new();
-        let Novelty { interactions, new_interactions } = self.visit(criterion, wanted, |names| {
-            listed.push(names);
-            match listed.len() as u64 > MAX_LISTED_AS_JSON {
-                true => Err(Error::new(format_args!(
-                    "JSON lists at most {MAX_LISTED_AS_JSON} interactions; lower --list, or leave out --json"
-                ))),
-                false => Ok(()),
-            }
-        })?;
-        Ok(
-            json!({ "t": criterion.strength, "interactions": interactions, "new_interactions": new_interactions, "listed": listed }),
-        )
-    }
 }

@@ -1,0 +1,129 @@
+//! From `[[product_line]]` and `[[prioritizer]]` tables to a plan.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{LineInput, Prioritizer, ProductLineRecord};
+use crate::control::Control;
+use crate::error::{Error, Locate, Result, bail};
+use crate::experiment::read::{Reader, stem};
+use crate::experiment::store::Key;
+use crate::experiment::sweep::{Combination, Lists};
+use crate::regression::prioritize::{Analysis, Factors, Faults, Job, Technique};
+use crate::regression::product_line::{FeatureNames, ProductLine};
+use crate::sample::Sample;
+use crate::text::did_you_mean;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ProductLineEntry {
+    /// What tables call it [default: from the path]
+    name: Option<String>,
+    /// The public data set that holds it
+    dataset: Option<String>,
+    /// Its folder, relative to this file or to the data set
+    path: Option<PathBuf>,
+    /// Patterns of the files in that folder that do not belong to it
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// A sample whose rows are the products, relative to this file
+    sample: Option<PathBuf>,
+    /// A table of what that sample calls the features, relative to this file
+    names: Option<PathBuf>,
+    /// A fault matrix, relative to this file
+    faults: Option<PathBuf>,
+}
+
+/// The keys of a `[[prioritizer]]` table, besides the factors.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct PrioritizerKeys {
+    /// How tests are ordered
+    technique: Option<Technique>,
+    /// What tables call it [default: the technique]
+    label: Option<String>,
+    /// Overrides the experiment's first seed, which decides the order of `random` but not its scores
+    seed: Option<u64>,
+}
+
+impl Reader<'_> {
+    pub(crate) fn product_lines(&self, control: &Control) -> Result<(Vec<ProductLineRecord>, Vec<LineInput>)> {
+        let (mut records, mut inputs) = (Vec::<ProductLineRecord>::new(), Vec::new());
+        for entry in &self.file.product_line {
+            let (record, input) = self.product_line(entry.get_ref(), control).at_line(self.line(entry))?;
+            if records.iter().any(|other| other.name == record.name) {
+                bail!(at self.line(entry), "`{}` is named twice; give each product line a `name` of its own", record.name);
+            }
+            records.push(record);
+            inputs.push(input);
+        }
+        Ok((records, inputs))
+    }
+
+    fn product_line(&self, entry: &ProductLineEntry, control: &Control) -> Result<(ProductLineRecord, LineInput)> {
+        let folder = self.locator.locate(entry.dataset.as_deref(), entry.path.as_deref())?;
+        let [sample, names, faults] = [&entry.sample, &entry.names, &entry.faults]
+            .map(|path| path.as_ref().map(|path| self.locator.folder.join(path)));
+        let mut line = ProductLine::read_without(&folder, &entry.exclude)?;
+        if let Some(sample) = &sample {
+            let names = names.as_deref().map(FeatureNames::read).transpose()?.unwrap_or_default();
+            line = line.with_sample(&Sample::read(sample)?, &names).in_file(sample)?;
+        } else if names.is_some() {
+            bail!("`names` says what a sample calls the features; add the `sample`");
+        }
+        // A test is named after its file, but no folder's name matters.
+        let named = |file: &PathBuf| {
+            Key::of_path(file).map(|key| (file.file_name().map(|name| name.display().to_string()), key))
+        };
+        let files: Vec<_> = line.files().iter().map(named).try_collect()?;
+        let extras: Vec<_> = [&sample, &names, &faults]
+            .iter()
+            .map(|path| path.as_deref().map(Key::of_path).transpose())
+            .try_collect()?;
+        let record = ProductLineRecord {
+            name: entry.name.clone().or(entry.path.as_deref().map(stem)).or(entry.dataset.clone()).unwrap_or_default(),
+            content: Key::of(&(files.into_iter().sorted().collect_vec(), extras)),
+            products: line.products().len(),
+            tests: line.tests().len(),
+            warnings: Analysis::of(&line, control)?.warnings(),
+        };
+        let faults = faults.map(|path| Faults::read(&path, &line)).transpose()?;
+        Ok((record, LineInput { line, faults }))
+    }
+
+    pub(crate) fn prioritizers(&self) -> Result<Vec<Prioritizer>> {
+        let mut prioritizers = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        for entry in &self.file.prioritizer {
+            let lists = Lists::default().with(entry.get_ref(), &self.lines);
+            let line = self.line(entry);
+            for combination in lists.combinations().at_line(line)? {
+                let prioritizer = self.prioritizer(combination, &lists).at_line(line)?;
+                if !seen.insert(Key::of(&(&prioritizer.label, prioritizer.job.factors, prioritizer.job.seed))) {
+                    bail!(at line, "`{}` stands twice with the same factors; remove one, or give it a `label`", prioritizer.label);
+                }
+                prioritizers.push(prioritizer);
+            }
+        }
+        Ok(prioritizers)
+    }
+
+    fn prioritizer(&self, mut keys: Combination, lists: &Lists) -> Result<Prioritizer> {
+        let (PrioritizerKeys { technique, label, seed }, factors): (_, Factors) = (keys.take()?, keys.take()?);
+        if let Some(key) = keys.values.keys().next() {
+            let hint = did_you_mean(
+                key,
+                factors.named().into_iter().map(|(name, _)| name).chain(["technique", "label", "seed"]),
+            );
+            return lists.at(key, Err(Error::new(format_args!("a [[prioritizer]] has no `{key}`{hint}"))));
+        }
+        let Some(technique) = technique else {
+            bail!("a [[prioritizer]] needs a `technique`: one of {}, greedy", Technique::PUBLISHED.iter().join(", "));
+        };
+        factors.check()?;
+        let seed = seed.or(self.file.seed.as_ref().map(|seeds| seeds.0[0])).unwrap_or(0);
+        Ok(Prioritizer { label: label.unwrap_or_else(|| technique.to_string()), job: Job { technique, factors, seed } })
+    }
+}
