@@ -1,48 +1,53 @@
-//! The hot loops, on a generated model with the shape of a Kconfig tree.
+//! The library's calls, on a small and a large generated model.
 
 use std::hint::black_box;
+use std::time::Duration;
 
-use criterion::Criterion as Bench;
-use rand::{RngExt, SeedableRng};
-use sampline::Control;
+use criterion::{Criterion as Bench, SamplingMode};
 use sampline::coverage::{Criterion, Judge};
+use sampline::model::history::Generator;
 use sampline::model::{FeatureScope, Model};
-use sampline::samplers::{self, Random, Sampler, Settings, Task};
+use sampline::samplers::{self, Random, Sampler, Settings, Stable, Task, Yasa};
 use sampline::stability::compare;
+use sampline::{Control, Result};
 
-/// DIMACS in which two features of three depend on an earlier one.
-fn generated_dimacs(features: usize) -> String {
-    let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
-    let children = (2..=features).filter(|child| child % 3 != 0);
-    let clauses: Vec<String> =
-        children.map(|child| format!("-{child} {} 0\n", 1 + random.random_range(0..child - 1) / 3 * 3)).collect();
-    format!("p cnf {features} {}\n{}", clauses.len(), clauses.concat())
+fn calls(bench: &mut Bench, initial_features: usize) -> Result<()> {
+    let mut group = bench.benchmark_group(format!("{initial_features} features"));
+    group.sampling_mode(SamplingMode::Flat);
+    let (pairwise, control) = (Criterion::t_wise(2), Control::default());
+    let generator = Generator { model_seed: 28, initial_features, versions: 2, rate: 0.01, ..Generator::default() };
+    let history = generator.history(&control)?;
+    let (first, second) = (&history.versions()[0], &history.versions()[1]);
+    let (model, next) = (history.model(first, FeatureScope::Concrete)?, history.model(second, FeatureScope::Concrete)?);
+
+    let text = history.text(first)?;
+    let parse = || Model::parse(black_box(&text), "generated.uvl", FeatureScope::Concrete).unwrap();
+    group.bench_function("Model::parse", |timer| timer.iter(parse));
+
+    let task = Task::new(&model, &pairwise);
+    for name in samplers::NAMES.iter().copied().filter(|name| *name != "stable") {
+        let sampler = samplers::named(name, &Settings::default())?;
+        group.bench_function(name, |timer| timer.iter(|| sampler.sample(&task).unwrap()));
+    }
+    let sample = Yasa { passes: 1 }.sample(&task)?.sample;
+    let earlier = Stable::default().sample(&task)?.sample;
+    let step = Task { earlier: Some(&earlier), ..Task::new(&next, &pairwise) };
+    group.bench_function("stable, one step", |timer| timer.iter(|| Stable::default().sample(&step).unwrap()));
+
+    let measure = || Judge::new(model.clone()).unwrap().measure(&sample, &pairwise, 0, &control).unwrap();
+    group.bench_function("Judge::measure", |timer| timer.iter(measure));
+
+    let draw = |seed| Random { size: initial_features }.sample(&Task { seed, ..task.clone() });
+    let (old, new) = (draw(1)?.sample, draw(2)?.sample);
+    group.bench_function("compare, a row per feature", |timer| timer.iter(|| compare(&old, &new, &control).unwrap()));
+    Ok(())
 }
 
-fn main() -> sampline::Result<()> {
-    let mut bench = Bench::default().sample_size(20).configure_from_args();
-    let text = generated_dimacs(600);
-    let parse = || Model::parse(black_box(&text), "generated", FeatureScope::Concrete);
-    bench.bench_function("parse DIMACS", |timer| timer.iter(parse));
-
-    let (model, pairwise, control) = (parse()?, Criterion::t_wise(2), Control::default());
-    let task = Task::new(&model, &pairwise);
-    for name in samplers::NAMES {
-        let sampler = samplers::named(name, &Settings::default())?;
-        bench.bench_function(&format!("sample/{name}"), |timer| timer.iter(|| sampler.sample(&task)));
-    }
-
-    let draw = |size, seed| Random { size }.sample(&Task { seed, ..task.clone() }).map(|outcome| outcome.sample);
-    let (judge, small) = (Judge::new(model.clone())?, draw(40, 0)?);
-    for strength in [2, 3] {
-        let criterion = Criterion::t_wise(strength);
-        let measure = || judge.measure(&small, &criterion, 0, &control);
-        bench.bench_function(&format!("count covered/t={strength}"), |timer| timer.iter(measure));
-    }
-
-    let (old, new) = (draw(1000, 1)?, draw(1000, 2)?);
-    bench.bench_function("transpose 1000 rows", |timer| timer.iter(|| black_box(old.rows()).transposed()));
-    bench.bench_function("match 1000 rows", |timer| timer.iter(|| compare(&old, &new, &control)));
+fn main() -> Result<()> {
+    let short = Duration::from_millis(500);
+    let mut bench = Bench::default().sample_size(10).warm_up_time(short).measurement_time(short).configure_from_args();
+    calls(&mut bench, 50)?;
+    calls(&mut bench, 1000)?;
     bench.final_summary();
     Ok(())
 }

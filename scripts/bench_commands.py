@@ -11,7 +11,7 @@ from pathlib import Path
 
 import made_up_design
 import made_up_tests
-from measuring import ROOT, Run, empty_folder, goal, line, main, median, run
+from measuring import ROOT, Run, aside, empty_folder, goal, line, main, median, run
 
 VERSIONS = 10
 
@@ -100,9 +100,9 @@ def models(options: argparse.Namespace, scratch: Path) -> None:
         line(f"`{command}`", seconds, *figures(timed(options, scratch, command, **large)))
 
 
-def tests(options: argparse.Namespace, scratch: Path) -> None:
-    """Seconds on the examples, seconds and MiB on large inputs"""
-    chooser, lighting, elevator = random.Random(options.seed), ROOT / "examples/lighting", ROOT / "examples/elevator"
+def test_commands(seed: int, scratch: Path) -> list[tuple[str, str | None, str]]:
+    """Writes large inputs, and returns for each command a label, a small call and a large one."""
+    chooser, lighting, elevator = random.Random(seed), ROOT / "examples/lighting", ROOT / "examples/elevator"
     usual = made_up_tests.product_line(chooser, scratch / "usual", 10_000, 500, 15)
     long = made_up_tests.product_line(chooser, scratch / "long", 10_000, 5000, 100)
     one_file, components = made_up_tests.one_file(chooser, scratch), made_up_tests.components(scratch)
@@ -111,7 +111,7 @@ def tests(options: argparse.Namespace, scratch: Path) -> None:
     cars = f"retest architecture {elevator}/one-car {elevator}/two-cars"
     parcel = "".join(f"pass{stage}\n" for stage in range(9))
     made_up_tests.write(scratch / "long.trace", parcel * 100_000)
-    for label, small, large in [
+    return [
         ("prioritize, 10,000 tests of 15 messages", f"prioritize {lighting}", usual),
         ("prioritize --technique sb-db, 100 messages", None, f"{long} --technique sb-db"),
         ("retest architecture, one file", cars, f"{one_file} --observe route*"),
@@ -136,7 +136,12 @@ def tests(options: argparse.Namespace, scratch: Path) -> None:
             )
             for language in ["java", "csharp"]
         ),
-    ]:
+    ]
+
+
+def tests(options: argparse.Namespace, scratch: Path) -> None:
+    """Seconds on the examples, seconds and MiB on large inputs"""
+    for label, small, large in aside(test_commands, options.seed, scratch):
         line(
             label, figures(timed(options, scratch, small))[0] if small else "", *figures(timed(options, scratch, large))
         )
@@ -145,5 +150,5 @@ def tests(options: argparse.Namespace, scratch: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2027)
-    parser.add_argument("--features", type=int, nargs=2, default=[50, 5000], metavar=("SMALL", "LARGE"))
+    parser.add_argument("--features", type=int, nargs=2, default=[50, 3000], metavar=("SMALL", "LARGE"))
     main(parser, [start, models, tests])

@@ -5,7 +5,6 @@ SAMPLINE_DATA names the public data. Needs python-sat, and `cargo build --releas
 """
 
 import argparse
-import multiprocessing
 import os
 import random
 import sys
@@ -13,7 +12,7 @@ import tarfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from measuring import data, line, main, median_run
+from measuring import aside, data, line, main, median_run
 
 GROUP = 8
 
@@ -93,10 +92,7 @@ def generated(options: argparse.Namespace, scratch: Path) -> None:
     for lines in (dimacs, xml, uvl, sxfm, csv):
         for features in (20_000, 200_000):
             path = scratch / f"input.{lines.__name__}"
-            # A child starts with the peak memory of this process, so keep that low.
-            writer = multiprocessing.Process(target=generate, args=(path, lines, features))
-            writer.start()
-            writer.join()
+            aside(generate, path, lines, features)
             report(options, f"{lines.__name__}, {features:,} features", path)
 
 

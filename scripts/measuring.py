@@ -3,6 +3,7 @@
 import argparse
 import csv
 import math
+import multiprocessing
 import os
 import re
 import subprocess
@@ -13,10 +14,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 OUTPUT_KEPT = 1 << 21
 MISSED: list[str] = []
+Made = TypeVar("Made")
 
 
 @dataclass
@@ -54,6 +57,12 @@ def median(attempt: Callable[[], Run]) -> Run:
 
 def median_run(*command: object, may_fail: bool = False) -> Run:
     return median(lambda: run(*command, may_fail=may_fail))
+
+
+def aside(work: Callable[..., Made], *arguments: object) -> Made:
+    """Does work in another process, so that its memory does not count towards later runs."""
+    with multiprocessing.Pool(1) as pool:
+        return pool.apply(work, arguments)
 
 
 def empty_folder(scratch: Path) -> Path:

@@ -4,12 +4,10 @@
 mod support;
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::process::Command;
 
 use itertools::Itertools;
 use sampline::model::{FeatureScope, Model};
-use support::{Sandbox, in_repository};
+use support::{Sandbox, blocks};
 
 const MANIFEST: &str = r#"[package]
 name = "client"
@@ -51,25 +49,6 @@ fn client() -> Sandbox {
     sandbox
 }
 
-#[track_caller]
-fn shell(sandbox: &Sandbox, script: &str) -> String {
-    let ours = Path::new(env!("CARGO_BIN_EXE_sampline")).parent().unwrap().display();
-    let mut shell = Command::new("sh");
-    shell
-        .args(["-ec", script])
-        .current_dir(sandbox.path(""))
-        .env("PATH", format!("{ours}:{}", std::env::var("PATH").unwrap()));
-    shell.envs([("CARGO_TARGET_DIR", "target"), ("CARGO_NET_OFFLINE", "true"), ("GITHUB_OUTPUT", "outputs")]);
-    let output = shell.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").output().unwrap();
-    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let page = std::fs::read_to_string(in_repository(&format!("docs/{page}.md"))).unwrap();
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
-}
-
 #[test]
 fn a_feature_implies_just_what_cargo_turns_on_with_it() {
     let sandbox = client();
@@ -80,7 +59,7 @@ fn a_feature_implies_just_what_cargo_turns_on_with_it() {
         let always = (0..1 << FEATURES.len()).filter(is_valid).filter(|row| row >> at & 1 == 1).fold(!0, |a, b| a & b);
         let ours: BTreeSet<&str> =
             (0..FEATURES.len()).filter(|at| always >> at & 1 == 1).map(|at| FEATURES[at]).collect();
-        let theirs = shell(&sandbox, &format!("cargo tree --depth 0 -f {{f}} --no-default-features -F {feature}"));
+        let theirs = sandbox.shell(&format!("cargo tree --depth 0 -f {{f}} --no-default-features -F {feature}"));
         assert_eq!(ours, theirs.lines().next().unwrap().split(',').collect(), "{feature}");
     }
 }
@@ -88,28 +67,31 @@ fn a_feature_implies_just_what_cargo_turns_on_with_it() {
 #[test]
 fn the_how_to_works_and_each_row_builds_with_just_its_features() {
     let sandbox = client();
-    sandbox.write("sampline.toml", &blocks("ci", "toml")[0]);
+    sandbox.write("sampline.toml", &blocks("docs/ci.md", "toml")[0]);
     sandbox.write("kconfig.dimacs", "c 1 CONFIG_A bool\nc 2 CONFIG_B hidden_bool\np cnf 2 1\n-1 2 0\n");
-    let [make, check, build, update, kconfig] = &blocks("ci", "sh")[..] else { panic!("the page has other blocks") };
-    [make, check, build, kconfig].iter().for_each(|block| _ = shell(&sandbox, block));
+    let [make, check, build, update, kconfig] = &blocks("docs/ci.md", "sh")[..] else {
+        panic!("the page has other blocks")
+    };
+    [make, check, build, kconfig].iter().for_each(|block| _ = sandbox.shell(block));
     assert!(sandbox.read("fragments/00001.config").contains("CONFIG_A"));
 
     let selected = |row: support::Record| FEATURES.into_iter().filter(|name| row[*name] == "1").collect_vec();
     let rows = sandbox.table("sample.csv").into_iter().map(selected).collect_vec();
     assert!(rows.len() > 4);
     for (row, line) in rows.iter().zip_eq(sandbox.read("build-all.sh").lines()) {
-        assert_eq!(shell(&sandbox, &format!("{line}; target/debug/client")).split_whitespace().collect_vec(), *row);
+        assert_eq!(sandbox.shell(&format!("{line}; target/debug/client")).split_whitespace().collect_vec(), *row);
     }
 
-    let steps = blocks("ci", "yaml")[0].lines().filter_map(|line| line.trim().strip_prefix("- run: ")).join("\n");
-    shell(&sandbox, &format!("FEATURES={}\n{steps}", rows[0].join(",")));
+    let steps =
+        blocks("docs/ci.md", "yaml")[0].lines().filter_map(|line| line.trim().strip_prefix("- run: ")).join("\n");
+    sandbox.shell(&format!("FEATURES={}\n{steps}", rows[0].join(",")));
     let matrix: serde_json::Value = serde_json::from_str(&sandbox.read("outputs")["matrix=".len()..]).unwrap();
     let jobs = (1..).zip(&rows).map(|(row, features)| serde_json::json!({ "row": row, "features": features }));
     assert_eq!(matrix, serde_json::json!({ "include": jobs.collect_vec() }));
 
     sandbox.write("Cargo.toml", MANIFEST.replace("plain = []", "plain = []\nnew = ['fast']"));
     assert_ne!(sandbox.run(&check.split_whitespace().skip(1).collect_vec()).code, Some(0));
-    shell(&sandbox, &format!("{update}{check}"));
+    sandbox.shell(&format!("{update}{check}"));
 }
 
 #[test]
@@ -117,12 +99,11 @@ fn inspect_follows_a_manifest_through_git_and_suggests_renames() {
     let sandbox = Sandbox::new();
     for (tag, feature) in [("v1", "compression"), ("v2", "compressions")] {
         sandbox.write("Cargo.toml", format!("[package]\n[features]\na = []\n{feature} = []\n"));
-        shell(
-            &sandbox,
-            &format!("git init; git add .; git -c user.name=t -c user.email=t@localhost commit -m c; git tag {tag}"),
-        );
+        sandbox.shell(&format!(
+            "git init; git add .; git -c user.name=t -c user.email=t@localhost commit -m c; git tag {tag}"
+        ));
     }
-    let shown = shell(&sandbox, &blocks("histories", "sh")[0]);
+    let shown = sandbox.shell(&blocks("docs/histories.md", "sh")[0]);
     assert!(shown.contains("2 versions") && shown.contains(r#"renamed? "compression" = "compressions""#), "{shown}");
 }
 

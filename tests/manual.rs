@@ -1,21 +1,76 @@
-//! The commands of the README and of the page on samplers, as they are written.
+//! The commands in the manual, as they are written.
+#![cfg(unix)]
 
 mod support;
 
-use support::{Sandbox, in_repository};
+use std::fs;
+
+use itertools::Itertools;
+use support::{Sandbox, blocks, in_repository};
+
+/// The pages whose commands other tests run: tests/cargo.rs, tests/install.rs, and the ignored one below.
+const RUN_ELSEWHERE: [&str; 5] = ["ci.md", "histories.md", "installation.md", "library.md", "reproduction.md"];
+
+fn pages() -> Vec<String> {
+    let names = fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let names = names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".md"));
+    names.map(|name| format!("docs/{name}")).chain(["README.md".to_owned()]).sorted().collect()
+}
+
+fn checkout() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("data").copy("examples").copy("experiments");
+    // tests/experiments/slurm.rs has a real cluster.
+    sandbox.write("bin/sbatch", "#!/bin/sh\necho 1\n").shell("chmod +x bin/sbatch");
+    sandbox
+}
 
 #[test]
-fn the_sampling_commands_in_the_manual_work() {
-    for page in ["README.md", "docs/samplers.md"] {
-        let sandbox = Sandbox::new();
-        let text = std::fs::read_to_string(in_repository(page)).unwrap();
-        let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("sampline ")).collect();
-        assert!(!commands.is_empty(), "{page}");
-        for command in commands {
-            let words = command.split_whitespace().take_while(|&word| word != "#");
-            let locate = |word: &str| if word.starts_with("data/") { in_repository(word) } else { word.to_owned() };
-            let arguments: Vec<String> = words.map(locate).collect();
-            sandbox.succeed(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
-        }
+fn every_command_succeeds() {
+    for page in pages().iter().filter(|page| !RUN_ELSEWHERE.iter().any(|name| page.ends_with(name))) {
+        let script = blocks(page, "sh").concat();
+        // tests/install.rs runs the README's builds.
+        checkout().shell(&script.lines().filter(|line| page != "README.md" || !line.starts_with("cargo ")).join("\n"));
     }
+}
+
+#[test]
+fn every_session_prints_what_it_shows() {
+    let (sandbox, sessions) = (checkout(), pages().iter().flat_map(|page| blocks(page, "console")).join(""));
+    assert!(sessions.starts_with("$ "));
+    for (command, shown) in sessions.split("$ ").skip(1).map(|session| session.split_once('\n').unwrap()) {
+        assert_eq!(sandbox.shell(&format!("{command} || test $? = 1")), shown, "{command}");
+    }
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = fs::read_to_string(in_repository("README.md")).unwrap();
+    for page in pages().iter().filter(|page| *page != "README.md") {
+        assert!(readme.contains(&format!("]({page})")), "{page}");
+    }
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_studies_run() {
+    let (sandbox, full) = (checkout(), "experiments/pett-2021-full.toml");
+    // All of its versions take minutes.
+    sandbox.write(full, sandbox.read(full).replace("[[history]]", "[[history]]\nevery = 500"));
+    sandbox.shell(&blocks("docs/reproduction.md", "sh").concat());
+    assert_eq!(sandbox.table("results/pett-2021-full/stability.csv").len(), 5);
+
+    let drawn = sandbox.read("results/stable-busybox/figures/busybox-monthly-tradeoff.svg");
+    assert!(drawn == fs::read_to_string(in_repository("docs/stability.svg")).unwrap(), "the README's figure is stale");
+}
+
+#[test]
+fn init_writes_an_experiment_that_runs_and_replaces_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.succeed(&["init", "study"]);
+    let edited = sandbox.read("study/experiment.toml").replace("repetitions = 3", "repetitions = 1");
+    sandbox.write("study/experiment.toml", &edited).succeed(&["run", "study/experiment.toml", "-o", "out"]);
+    assert_eq!(sandbox.table("out/samples.csv").len(), 7 * (4 + 12));
+    sandbox.refuse(&["init", "study"], &["experiment.toml"]);
+    assert_eq!(sandbox.read("study/experiment.toml"), edited);
 }

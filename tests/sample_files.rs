@@ -319,14 +319,18 @@ fn check_shows_the_constraint_that_a_configuration_breaks() {
 }
 
 #[test]
-fn the_commands_of_the_manual_work() {
-    let sandbox = with_car();
-    sandbox.write("car.uvl", seed("uvl/car.uvl")).write("models/v1/model.xml", seed("xml/car.xml"));
-    sandbox.write("yasa.csv", seed("sample/featureide.csv"));
-    let manual = fs::read_to_string(in_repository("docs/formats.md")).unwrap();
-    let commands = manual.lines().filter_map(|line| line.strip_prefix("sampline ")).collect_vec();
-    assert!(commands.len() >= 5);
-    for command in commands {
-        sandbox.succeed(&command.split('#').next().unwrap().split_whitespace().collect_vec());
+fn plain_rows_keep_their_line_numbers_beside_others() {
+    let sandbox = Sandbox::new();
+    for end in ["\n", "\r\n"] {
+        let rows = ["A,B,C", "1,0,1", "", "yes,0,\"1\"", "0,0,0", "0,1,1"].join(end);
+        sandbox.write("mixed.csv", &rows);
+        assert_eq!(
+            sandbox.succeed(&["convert", "mixed.csv", "--to", "csv"]).stdout,
+            "A,B,C\n1,0,1\n1,0,1\n0,0,0\n0,1,1\n"
+        );
+        for bad in ["0,2,1", "0,1", "0,1,1,1", "0;1;1"] {
+            sandbox.write("bad.csv", [&rows, bad, "1,1,1"].join(end));
+            sandbox.refuse(&["convert", "bad.csv", "--to", "csv"], &["bad.csv:7"]);
+        }
     }
 }

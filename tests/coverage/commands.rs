@@ -156,17 +156,17 @@ fn a_history_carries_over_what_is_still_valid() {
     sandbox.refuse(&["cumulative", "models", "later.csv"], &["names no version", "v2=later.csv"]);
 }
 
-#[cfg(feature = "experiments")]
+#[cfg(all(unix, feature = "experiments"))]
 #[test]
 fn the_manual_runs_as_printed() {
-    let (sandbox, manual) = (example(), fs::read_to_string(in_repository("docs/coverage.md")).unwrap());
-    let commands = manual.lines().filter_map(|line| line.strip_prefix("sampline "));
-    let run = |line| sandbox.succeed(&shlex::split(line).unwrap().iter().map(String::as_str).collect_vec()).stdout;
-    let printed = commands.map(run).join("");
-    for block in manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-        assert!(printed.contains(block), "{block} is not in {printed}");
+    use crate::support::blocks;
+
+    let (sandbox, page) = (example(), "docs/coverage.md");
+    let printed = sandbox.shell(&blocks(page, "sh").concat().replace("cd examples/home-security\n", ""));
+    for block in blocks(page, "text") {
+        assert!(printed.contains(&block), "{block} is not in {printed}");
     }
-    sandbox.write("alarm.ovm", manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
+    sandbox.write("alarm.ovm", &blocks(page, "toml")[0]);
     sandbox.succeed(&["sample", "alarm.ovm", "-o", "alarm.csv"]);
     let factors = sandbox.succeed(&["convert", "alarm.csv", "--model", "alarm.ovm", "--to", "factors"]).stdout;
     assert!(factors.starts_with("Channel 1,Channel 2,Alarm B,Backup\n"), "{factors}");
@@ -175,4 +175,26 @@ fn the_manual_runs_as_printed() {
     assert!(sandbox.read("life/cumulative.html").contains(&sandbox.read("life/cumulative.svg")));
     sandbox.write("life/cumulative.csv", sandbox.read("figure-4.csv"));
     sandbox.refuse(&["cumulative", "model.ovm", "life/cumulative.csv", "--out", "life"], &["would replace this input"]);
+}
+
+#[test]
+fn tables_of_factors_are_samples_wherever_the_model_is_known() {
+    let sandbox = example();
+    sandbox.succeed(&["sample", "model.ovm", "-o", "variants.csv"]);
+    sandbox.succeed(&["convert", "variants.csv", "--model", "model.ovm", "--to", "factors", "-o", "factors.csv"]);
+    let compared = sandbox.succeed(&["compare", "factors.csv", "variants.csv", "--model", "model.ovm", "--json"]);
+    assert_eq!(compared.json()["similarity"], 1.0);
+    assert_eq!(sandbox.succeed(&["sample", "model.ovm", "--from", "factors.csv"]).stdout, sandbox.read("variants.csv"));
+}
+
+#[cfg(feature = "experiments")]
+#[test]
+fn a_group_of_an_experiment_may_name_variation_points() {
+    let sandbox = example();
+    let group = "[[group]]\nname = 'entry'\nfeatures = ['Intrusion Detection', 'Door Locks']\nt = 3";
+    sandbox.write("study.toml", format!("[[model]]\npath = 'model.ovm'\n[[sampler]]\nname = 'compact'\n{group}"));
+    sandbox.succeed(&["run", "study.toml", "-o", "out"]);
+    let size = sandbox.succeed(&["sample", "model.ovm", FIGURE_5_GROUP]).stdout.lines().count() - 1;
+    assert!(size > sandbox.succeed(&["sample", "model.ovm"]).stdout.lines().count() - 1);
+    assert_eq!(sandbox.table("out/samples.csv")[0]["size"], size.to_string());
 }

@@ -233,14 +233,3 @@ fn the_schema_takes_our_experiments_and_refuses_mistakes() {
     let pages = ["experiments", "outside-samplers"].map(|page| in_repository(&format!("docs/{page}.md")));
     python(&sandbox, "schema.py", &["schema.json", &in_repository("experiments"), &pages[0], &pages[1]]);
 }
-
-#[test]
-fn the_commands_in_the_docs_work() {
-    for page in ["experiments", "clusters", "report"] {
-        let (sandbox, text) =
-            (Sandbox::new(), std::fs::read_to_string(in_repository(&format!("docs/{page}.md"))).unwrap());
-        let commands = text.lines().filter_map(|line| line.strip_prefix("sampline ")).collect_vec();
-        assert!(commands.len() >= 3);
-        commands.iter().for_each(|command| _ = sandbox.succeed(&command.split(' ').collect_vec()));
-    }
-}

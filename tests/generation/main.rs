@@ -257,14 +257,3 @@ fn only_files_that_were_generated_are_replaced() {
     assert_eq!([sandbox.read("out/product-002/notes.txt"), sandbox.read(outdated)], ["mine", "edited"]);
     assert!(!sandbox.path("out/product-002/boardgames").exists() && !sandbox.path("out/product-004").exists());
 }
-
-#[test]
-fn the_commands_of_the_manual_run() {
-    let manual = fs::read_to_string(in_repository("docs/generation.md")).unwrap();
-    let commands = manual.lines().filter_map(|line| line.strip_prefix("sampline ")).collect_vec();
-    assert!(commands.len() >= 4);
-    let sandbox = games();
-    for command in commands {
-        sandbox.succeed(&command.replace("examples/board-games", "games").split_whitespace().collect_vec());
-    }
-}

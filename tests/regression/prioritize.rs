@@ -10,7 +10,7 @@ use sampline::regression::product_line::{Architectures, ProductLine};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, seeded};
-use crate::{edit, replay, with_example, words};
+use crate::{edit, with_example, words};
 
 fn prioritize(sandbox: &Sandbox, options: &str) -> Value {
     sandbox.succeed(&words(&format!("prioritize examples/lighting --json {options}"))).json()
@@ -19,11 +19,6 @@ fn prioritize(sandbox: &Sandbox, options: &str) -> Value {
 #[track_caller]
 fn assert_near(found: &Value, expected: f64) {
     assert!((found.as_f64().unwrap() - expected).abs() < 1e-12, "{found} is not {expected}");
-}
-
-#[test]
-fn the_manual_shows_what_the_commands_print() {
-    replay("docs/prioritization.md", &with_example("lighting"));
 }
 
 #[test]

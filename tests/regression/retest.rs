@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
-use crate::{edit, replay, with_example, words};
+use crate::{edit, with_example, words};
 
 pub const CALLS: &str = "--observe *.addCall --observe *.callAttended";
 const BOTH: &str = "examples/elevator/one-car examples/elevator/two-cars";
@@ -21,11 +21,6 @@ fn statuses(found: &Value) -> Vec<&str> {
 fn aut(transitions: &str) -> String {
     let lines = transitions.split(';').map(|step| format!("({})\n", words(step).join(","))).collect_vec();
     format!("des (0,{},100)\n{}", lines.len(), lines.concat())
-}
-
-#[test]
-fn the_manual_shows_what_the_commands_print() {
-    replay("docs/retesting.md", &with_example("elevator"));
 }
 
 #[test]

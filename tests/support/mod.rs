@@ -36,6 +36,15 @@ impl Sandbox {
         self
     }
 
+    /// Copies a file or folder of this repository, under the same path.
+    pub fn copy(&self, name: &str) -> &Self {
+        let paths = walkdir::WalkDir::new(in_repository(name)).into_iter().map(|entry| entry.unwrap().into_path());
+        for path in paths.filter(|path| path.is_file()) {
+            self.write(path.strip_prefix(in_repository("")).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+        }
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -54,6 +63,19 @@ impl Sandbox {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ended { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Runs a script that must succeed, and returns what it prints. It finds programs in `bin` first, then our binary.
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        let ours = Path::new(env!("CARGO_BIN_EXE_sampline")).parent().unwrap().display();
+        let path = format!("{}:{ours}:{}", self.path("bin").display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.0.path()).env("PATH", path);
+        shell.env("CARGO_TARGET_DIR", self.path("target")).env("GITHUB_OUTPUT", "outputs");
+        let output = shell.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// Runs a command that must succeed.
@@ -93,6 +115,12 @@ pub fn number(record: &Record, column: &str) -> f64 {
 /// The absolute path of a file of this repository.
 pub fn in_repository(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The code blocks in one language on a page of the manual.
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
+    let page = std::fs::read_to_string(in_repository(page)).unwrap();
+    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
 }
 
 /// The absolute path of a file of the public data.
