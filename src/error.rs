@@ -29,6 +29,11 @@ impl Error {
         self
     }
 
+    /// Adds what to do about it.
+    pub(crate) fn advising(self, remedy: &str) -> Self {
+        Self { cause: format!("{}; {remedy}", self.cause), ..self }
+    }
+
     /// Sets the file, unless the error names one already.
     #[must_use]
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {

@@ -78,3 +78,37 @@ fn wrong_calls_name_the_remedy_and_leave_the_output_alone() {
     refuse(&["radio.dimacs", "--sampler", "icpl", "--passes", "2"], &["no setting `passes`"]);
     assert_eq!(sandbox.read("kept.csv"), "precious");
 }
+
+const COFFEE: &str = "features\n  Coffee\n    optional\n      Milk\n      Sugar\n      Foam\n";
+
+#[test]
+fn sampling_replaces_nothing_that_it_cannot_give_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.uvl", COFFEE).write("next.uvl", COFFEE).write("settings", "t = 2").write("keep.csv", "Milk\n1\n");
+    sandbox.refuse(&["sample", "m.uvl", "-o", "next.uvl"], &["does not tell the format"]);
+    sandbox.refuse(&["sample", "m.uvl", "--settings", "settings", "-o", "settings"], &["would replace this input"]);
+    sandbox.refuse(&["sample", "m.uvl", "--keep", "keep.csv", "-o", "keep.csv"], &["would replace this input"]);
+    sandbox.write("noted.csv", "Coffee,Milk,Sugar,Foam,Notes\n1,0,0,0,black\n");
+    sandbox.refuse(&["sample", "m.uvl", "--from", "noted.csv", "-o", "noted.csv"], &["remarks"]);
+
+    let complete = sandbox.succeed(&["sample", "m.uvl"]).stdout;
+    let update = |least| {
+        let flags = ["--from", "s.csv", "-o", "s.csv", "--limit", "2", "--min-coverage", least];
+        let ended = sandbox.write("s.csv", &complete).run(&[&["sample", "m.uvl"][..], &flags].concat());
+        (ended.code, sandbox.read("s.csv") == complete)
+    };
+    assert_eq!([update("0.99"), update("0.1")], [(Some(1), true), (Some(0), false)]);
+}
+
+#[test]
+fn a_newcomers_slips_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.uvl", COFFEE).succeed(&["sample", "m.uvl", "-o", "s.csv"]);
+    sandbox.refuse(&["check", "s.csv", "m.uvl"], &["s.csv:", "expected a feature model"]);
+    sandbox.refuse(&["compare", "m.uvl", "s.csv"], &["m.uvl: this is a model"]);
+    sandbox.refuse(&["sample", "m.uvl", "--constraint", "Foam -> Milk"], &["`=>`"]);
+    sandbox.refuse(&["inspect", ".", "--from-version", "v10", "--to-version", "v1"], &["comes after"]);
+    sandbox.write("s.toml", "require = 'Milk'").refuse(&["sample", "m.uvl", "--settings", "s.toml"], &["a list in"]);
+    sandbox.write("m.uvl", format!("{COFFEE}      Ice\n")).refuse(&["check", "m.uvl", "s.csv"], &["`Ice`", "--from"]);
+    assert!(sandbox.succeed(&["help", "sample"]).stdout.contains("--effort"));
+}

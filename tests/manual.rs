@@ -58,9 +58,9 @@ fn the_studies_run() {
     // All of its versions take minutes.
     sandbox.write(full, sandbox.read(full).replace("[[history]]", "[[history]]\nevery = 500"));
     sandbox.shell(&blocks("docs/reproduction.md", "sh").concat());
-    assert_eq!(sandbox.table("results/pett-2021-full/stability.csv").len(), 5);
+    assert_eq!(sandbox.table("experiments/results/pett-2021-full/stability.csv").len(), 5);
 
-    let drawn = sandbox.read("results/stable-busybox/figures/busybox-monthly-tradeoff.svg");
+    let drawn = sandbox.read("experiments/results/stable-busybox/figures/busybox-monthly-tradeoff.svg");
     assert!(drawn == fs::read_to_string(in_repository("docs/stability.svg")).unwrap(), "the README's figure is stale");
 }
 

@@ -26,7 +26,8 @@ pub struct GoalArguments {
     #[arg(long, value_name = "FILE")]
     keep: Option<PathBuf>,
 
-    /// The share of the valid interactions that is enough, from 0 to 1 [default: 1; at the limit, 0]
+    /// The share of the valid interactions that is enough, from 0 to 1 [default: all of them, unless the
+    /// sample has used up its --limit]
     #[arg(long, value_name = "SHARE")]
     min_coverage: Option<f64>,
 }
@@ -63,7 +64,7 @@ pub struct RuleArguments {
     #[arg(long, value_name = "FEATURE")]
     forbid: Vec<String>,
 
-    /// Only configurations that satisfy this formula, such as '!(tokio & async-std)'
+    /// Only configurations that satisfy this formula, such as '!(tokio & "async-std")'
     #[arg(long, value_name = "FORMULA")]
     constraint: Vec<String>,
 }
@@ -112,6 +113,8 @@ pub struct Goal {
     pub renames: Renames,
     pub limit: Option<NonZeroUsize>,
     pub min_coverage: Option<f64>,
+    /// The settings file and the file of kept rows, where there are any.
+    pub files: Vec<PathBuf>,
 }
 
 /// The flags together with their settings file.
@@ -186,8 +189,9 @@ impl GoalArguments {
         let criterion = rules.criterion(2);
         let Rules { file, path, .. } = rules;
         let beside_settings = |keep| path.parent().unwrap_or(path).join(keep);
-        let kept = match self.keep.clone().or(file.keep.map(beside_settings)) {
-            Some(keep) => kept_rows(&read_partial_products(&keep, None, &model)?, &model).in_file(keep)?,
+        let keep = self.keep.clone().or(file.keep.map(beside_settings));
+        let kept = match &keep {
+            Some(keep) => kept_rows(&read_partial_products(keep, None, &model)?, &model).in_file(keep)?,
             None => Vec::new(),
         };
         let min_coverage = self.min_coverage.or(file.min_coverage);
@@ -196,6 +200,7 @@ impl GoalArguments {
                 "the minimum coverage is a share from 0 to 1, such as 0.95, not {share}"
             )));
         }
-        Ok(Goal { model, criterion, kept, renames: file.rename, limit: file.limit, min_coverage })
+        let files = self.rules.settings.iter().cloned().chain(keep).collect();
+        Ok(Goal { model, criterion, kept, renames: file.rename, limit: file.limit, min_coverage, files })
     }
 }

@@ -24,7 +24,6 @@ use output::say;
     name = "sampline",
     version,
     max_term_width = 120,
-    disable_help_subcommand = true,
     after_help = "Exit status: 0 on success, 1 if a check or job failed, 2 if the input or call was wrong."
 )]
 struct Cli {

@@ -50,7 +50,9 @@ pub fn write_example(folder: &Path, name: &str) -> Result<PathBuf> {
         return Err(Error::new("the example would replace this; name another folder").in_file(path));
     }
     for (path, content) in &files {
-        fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(path, content)).in_file(path)?;
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).in_file(parent)?;
+        fs::write(path, content).in_file(path)?;
     }
     Ok(experiment)
 }

@@ -74,11 +74,24 @@ pub(crate) fn into_text(bytes: Vec<u8>) -> Result<String> {
     }
 }
 
+/// Serde's names for types, and what the author of a TOML file calls them.
+const TOML_TYPES: [(&str, &str); 6] = [
+    ("map, expected a sequence", "one table, expected a list of them, each under a name in [[double brackets]]"),
+    ("expected a sequence", "expected a list in [brackets]"),
+    ("expected a map", "expected a table, such as { key = \"value\" }"),
+    ("expected a nonzero usize", "expected a whole number above 0"),
+    ("expected usize", "expected a whole number"),
+    ("expected u64", "expected a whole number"),
+];
+
 /// Parses TOML, with the line in any error.
 pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| match error.span() {
-        Some(span) => Error::new(error.message()).at_line(line_at(text, span.start)),
-        None => Error::new(error.message()),
+    toml::from_str(text).map_err(|error| {
+        let cause = TOML_TYPES.iter().fold(error.message().to_owned(), |cause, (rust, toml)| cause.replace(rust, toml));
+        match error.span() {
+            Some(span) => Error::new(cause).at_line(line_at(text, span.start)),
+            None => Error::new(cause),
+        }
     })
 }
 

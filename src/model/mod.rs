@@ -33,8 +33,9 @@ pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals}
 pub(crate) use names::{ARTIFICIAL_ROOT, is_scaffolding, name_key};
 
 use crate::error::{Error, Locate, Result};
+use crate::files;
+use crate::seed;
 use crate::text::{did_you_mean, excerpt};
-use crate::{files, seed};
 
 /// Which features count for coverage and similarity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]

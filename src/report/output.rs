@@ -1,5 +1,6 @@
 //! The files of a report.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::cells::subject_name;
 use super::sheet::Sheet;
 use super::{Report, figures, orderings, page};
-use crate::error::{Locate, Result};
+use crate::error::{Error, Locate, Result};
 use crate::experiment::{Plan, RunRecord};
 use crate::files::managed::{is_inside, remove_empty_parents};
 use crate::files::table::defused;
@@ -54,9 +55,7 @@ impl Report<'_> {
     /// subfolder `failed`. Returns where it went.
     pub fn write_unless_worse(&self, folder: &Path) -> Result<PathBuf> {
         let aside = folder.join(FAILED);
-        if ["samples.csv", "orderings.csv"].iter().any(|table| folder.join(table).exists())
-            && self.results.unfinished() > Inventory::read(folder).failed_jobs
-        {
+        if folder.join(PROVENANCE).exists() && self.results.unfinished() > Inventory::read(folder).failed_jobs {
             return self.write(&aside).map(|()| aside);
         }
         self.write(folder)?;
@@ -91,6 +90,8 @@ impl Report<'_> {
 
         // All files are written before any replaces an old one, so a full disk leaves the old report whole.
         fs::create_dir_all(folder).in_file(folder)?;
+        let before = Inventory::read(folder);
+        before.ensure_owns(folder, files.iter().map(|(name, _)| name.as_str()))?;
         remove_abandoned_drafts(folder);
         let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).in_file(folder)?;
         let inventory = Inventory {
@@ -112,13 +113,12 @@ impl Report<'_> {
             content.write(&mut std::io::BufWriter::new(file)).in_file(folder.join(name))
         };
         files.par_iter().enumerate().with_max_len(1).try_for_each(write)?;
-        let before = Inventory::read(folder);
         for (at, path) in files.iter().map(|(name, _)| folder.join(name)).enumerate() {
             fs::create_dir_all(path.parent().unwrap_or(folder))
                 .and_then(|()| fs::rename(drafted(at), &path))
                 .in_file(&path)?;
         }
-        let current: std::collections::HashSet<_> = inventory.files.iter().collect();
+        let current: HashSet<_> = inventory.files.iter().collect();
         remove(folder, before.files.into_iter().filter(|file| !current.contains(file)));
         Ok(())
     }
@@ -136,19 +136,37 @@ impl Content<'_> {
 }
 
 impl Inventory {
-    /// Tables of unknown origin count as good.
+    /// Empty if the folder has no report.
     fn read(folder: &Path) -> Self {
         fs::read(folder.join(PROVENANCE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
+
+    /// Fails if a file to be written exists, and the earlier report did not write it.
+    fn ensure_owns<'a>(&self, folder: &Path, names: impl Iterator<Item = &'a str>) -> Result<()> {
+        let own: HashSet<&Path> = self.files.iter().map(PathBuf::as_path).collect();
+        let names = names.chain(own.is_empty().then_some(PROVENANCE));
+        let mut unknown = names.filter(|name| !own.contains(Path::new(name))).map(|name| folder.join(name));
+        match unknown.find(|path| path.exists()) {
+            // A report that was killed leaves its draft, and may have left files that it had not listed yet.
+            Some(path) if drafts(folder).next().is_none() => {
+                Err(Error::new("no report wrote this file, so it stays; move it, or choose another --out")
+                    .in_file(path))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn drafts(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT))
 }
 
 /// Removes the drafts of runs that were killed. No report takes an hour to write.
 fn remove_abandoned_drafts(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(DRAFT) && age().is_some_and(|age| age.as_secs() > 3600) {
-            _ = fs::remove_dir_all(entry.path());
-        }
+    let age = |draft: &fs::DirEntry| draft.metadata().ok()?.modified().ok()?.elapsed().ok();
+    for draft in drafts(folder).filter(|draft| age(draft).is_some_and(|age| age.as_secs() > 3600)) {
+        _ = fs::remove_dir_all(draft.path());
     }
 }
 
@@ -162,7 +180,7 @@ fn remove(folder: &Path, files: impl Iterator<Item = PathBuf>) {
 
 /// Names that any file system and LaTeX take, and that differ even where letter case does not count.
 pub(super) fn file_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = HashSet::new();
     let file_name = |name: &str| {
         let words = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).filter(|word| !word.is_empty());
         let joined: String = { words }.join("-").trim_matches(['.', '-']).chars().take(60).collect();

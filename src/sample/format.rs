@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{self, TextFile};
 use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table};
-use crate::error::{Locate, Result, bail};
+use crate::error::{Error, Locate, Result, bail};
 use crate::files;
 use crate::files::is_tree;
-use crate::model::{Model, is_dimacs};
+use crate::model::{FeatureScope, Model, is_dimacs};
 
 /// A way to store configurations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum, schemars::JsonSchema)]
@@ -69,9 +69,22 @@ impl Format {
         !matches!(self, Self::Cargo | Self::GithubMatrix)
     }
 
-    /// The format to write where none is chosen: JSON to a `.json` file, and CSV to any other.
-    pub(crate) fn for_path(path: &Path) -> Self {
-        if path.extension().is_some_and(|found| found.eq_ignore_ascii_case("json")) { Self::Json } else { Self::Csv }
+    /// The format to write where none is chosen: JSON to a `.json` file, and CSV to a plain name.
+    pub(crate) fn for_path(path: &Path) -> Result<Self> {
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
+            "json" if !is_folder => Ok(Self::Json),
+            "csv" | "txt" | "" if !is_folder => Ok(Self::Csv),
+            _ if is_folder => {
+                Err(Error::new("this is a folder; name a file, or choose a format with `--to`").in_file(path))
+            }
+            _ => Err(Error::new("this name does not tell the format; choose one with `--to`").in_file(path)),
+        }
+    }
+
+    /// Whether a sample in this format says what its features are.
+    pub(crate) fn lists_features(self) -> bool {
+        !matches!(self, Self::Matrix | Self::Kconfig | Self::FeatureideConfig)
     }
 
     /// The usual extension of a sample that is one file.
@@ -113,7 +126,11 @@ pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -
     let is_config = folder::extension_of(&path.to_string_lossy()) == Some("config");
     match format.map_or(is_config, Format::is_folder) {
         true => parse_files(&[file], format, model),
-        false => parse(&file.text, format, model),
+        // FeatJAR's samples are DIMACS too, and keep their own errors.
+        false => parse(&file.text, format, model).map_err(|error| {
+            let is_model = !is_dimacs(&file.text) && Model::read(path, FeatureScope::All).is_ok();
+            if is_model { Error::new("this is a model, not a sample; `sampline sample` draws one") } else { error }
+        }),
     }
     .in_file(path)
 }

@@ -30,6 +30,8 @@ use crate::error::{Locate, Result, bail};
 use crate::model::{Model, Role, literals_to_row, name_key};
 use crate::text::{did_you_mean, excerpt, some_of};
 
+const OUTDATED: &str = "if it was made for another version, `sampline sample --from` brings it up to date";
+
 /// Complete configurations over the same features.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
@@ -141,11 +143,11 @@ impl Sample {
             let remedy = match model.find(surplus[0]).map(|variable| model.role(variable)) {
                 Some(Role::Auxiliary) => "helper variables never count, so remove their columns".to_owned(),
                 Some(_) => "`--features all` counts abstract features too".to_owned(),
-                None => format!("was it made for another version?{hint}"),
+                None => format!("{OUTDATED}{hint}"),
             };
             bail!("the sample has {}, which {} does not count; {remedy}", some_of(&surplus), model.source());
         } else if !lacking.is_empty() {
-            bail!("the sample lacks {} of {}; was it made for another version?", some_of(&lacking), model.source());
+            bail!("the sample lacks {} of {}; {OUTDATED}", some_of(&lacking), model.source());
         }
         Ok(Self::new(model.features().clone(), self.rows.select_columns(columns.into_iter().flatten())))
     }

@@ -17,8 +17,8 @@ pub const NAMES: &[&str] = &["compact", "stable", "chvatal", "icpl", "incling", 
 #[serde(deny_unknown_fields)]
 #[command(about = None, long_about = None)]
 pub struct Settings {
-    /// compact, stable: how long to search, in steps; 0 is no search and 100 at most about a second
-    /// [default: 100, and 3 for each row that stable tries to do without]
+    /// compact, stable: how long to search, in steps; 0 is no search [default: 100 for compact, which is at most
+    /// about a second, and 3 for stable]
     #[arg(long, value_name = "N")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effort: Option<u32>,
@@ -39,8 +39,7 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explore: Option<bool>,
 
-    /// stable: spare rows to put up with, in units of √n or 6% of the n that the model needs; more is
-    /// larger but steadier [default: 2]
+    /// stable: how many spare rows to put up with; more makes samples larger but steadier [default: 2]
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slack: Option<f64>,

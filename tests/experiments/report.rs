@@ -161,3 +161,22 @@ fn the_page_works_offline_in_a_browser_for_short_and_long_histories() {
         python(&sandbox, "page.py", &["out/report.html", "random"]);
     }
 }
+
+#[test]
+fn a_report_replaces_only_its_own_files() {
+    let sandbox = Sandbox::new();
+    let model = crate::support::in_repository("data/body-comfort/v1.xml");
+    for (study, sampler) in [("a", "yasa"), ("b", "icpl")] {
+        let file = format!("{study}/study.toml");
+        sandbox.write(&file, format!("[[model]]\npath = {model:?}\n[[sampler]]\nname = {sampler:?}"));
+        sandbox.succeed(&["run", &file]);
+    }
+    assert_eq!(sandbox.table("a/results/study/samples.csv")[0]["sampler"], "yasa");
+
+    for file in ["mine/samples.csv", "mine/provenance.json"] {
+        sandbox.write(file, "mine").refuse(&["run", "a/study.toml", "-o", "mine"], &[file, "no report wrote"]);
+        assert_eq!(sandbox.read(file), "mine");
+        std::fs::remove_file(sandbox.path(file)).unwrap();
+    }
+    sandbox.succeed(&["run", "a/study.toml", "-o", "mine"]);
+}

@@ -82,21 +82,24 @@ impl Compare {
                 json!({ "old": pair.old + 1, "new": pair.new + 1, "distance": pair.distance, "differences": differences })
             };
             print_json(&json!({
-                           "similarity": comparison.similarity(),
-                           "upper_bound": comparison.upper_bound(),
-                           "agreements": comparison.agreements(),
-                           "size_from": old.size(),
-                           "size_to": new.size(),
-                           "shared_features": comparison.shared_features,
-                           "all_features": comparison.all_features,
-            "added_features": features.added,
-            "removed_features": features.removed,
-            "matching": comparison.pairs[..shown].iter().map(describe).collect::<Vec<_>>(),
-                       }))?;
+                "similarity": comparison.similarity(),
+                "upper_bound": comparison.upper_bound(),
+                "agreements": comparison.agreements(),
+                "size_from": old.size(),
+                "size_to": new.size(),
+                "shared_features": comparison.shared_features,
+                "all_features": comparison.all_features,
+                "added_features": features.added,
+                "removed_features": features.removed,
+                "matching": comparison.pairs[..shown].iter().map(describe).collect::<Vec<_>>(),
+            }))?;
         } else {
             let bound = comparison.upper_bound().map(|bound| format!(" to {bound:.6} (too large to match exactly)"));
             let mut lines = vec![format!("similarity {:.6}{}", comparison.similarity(), bound.unwrap_or_default())];
             lines.extend(changes::of_features(&features));
+            if comparison.shared_features == 0 {
+                return print(lines.join("\n")).map(|()| Verdict::Passed);
+            }
             lines.push(changes::of_rows(&comparison, old.size(), new.size()));
             for pair in &comparison.pairs[..shown] {
                 let signed = |(name, is_selected)| format!("{}{name}", if is_selected { '+' } else { '-' });

@@ -131,14 +131,12 @@ impl Convert {
             return Ok(target);
         }
         let out = self.out.as_deref().unwrap_or(Path::new(""));
-        let is_folder = out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator);
         let extension = out.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         match extension.as_str() {
-            "csv" | "json" => Ok(Target::Sample(Format::for_path(out))),
             "dimacs" | "cnf" if self.format.is_none() && self.model.is_none() => Ok(Target::Dimacs),
             "xml" if self.is_model() => Ok(Target::ModelXml),
-            "" | "txt" if !is_folder => Ok(if self.is_model() { Target::Dimacs } else { Target::Sample(Format::Csv) }),
-            _ => Err(Error::new("this name does not tell the format; choose one with `--to`").in_file(out)),
+            "" | "txt" if self.is_model() => Format::for_path(out).map(|_| Target::Dimacs),
+            _ => Format::for_path(out).map(Target::Sample),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use crate::coverage::{Judge, read_products};
-use crate::files::{is_same_file, write_atomically};
+use crate::files::{is_same_file, is_tree, write_atomically};
 use crate::sample::{Format, Sample};
 use crate::samplers::{self, Outcome, Sampler, Settings, Task};
 use crate::stability::{FeatureChanges, compare};
@@ -12,7 +12,7 @@ use indicatif::HumanCount;
 use itertools::Itertools;
 
 use crate::cli::goal::{Goal, GoalArguments};
-use crate::cli::output::{emit, say};
+use crate::cli::output::{emit, ensure_inputs_survive, say};
 use crate::cli::renames::RenameArguments;
 use crate::cli::{Verdict, changes};
 use crate::control::Control;
@@ -46,7 +46,7 @@ pub struct SampleCommand {
     #[arg(short, long, value_name = "PATH")]
     out: Option<PathBuf>,
 
-    /// The format to write [default: json for a .json file, else csv]
+    /// The format to write [default: by the extension of PATH, else csv]
     #[arg(long, value_enum, value_name = "FORMAT")]
     to: Option<Format>,
 
@@ -62,8 +62,9 @@ impl SampleCommand {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let goal = self.goal.load()?;
         let sampler = self.sampler(&goal)?;
+        self.ensure_sources_survive(&goal)?;
         let format = self.format(&goal)?;
-        self.ensure_writable(format, &goal)?;
+        self.ensure_writable(format)?;
         let earlier = self.earlier(&goal)?;
         let (model, kept) = (&goal.model, &goal.kept);
         let task = Task {
@@ -75,9 +76,14 @@ impl SampleCommand {
         };
         let outcome = sampler.sample(&task)?;
 
-        match &self.out {
-            Some(path) => outcome.sample.write_as(path, format, Some(model))?,
-            None => emit(None, |out| outcome.sample.write_to(out, format, Some(model)))?,
+        let write = || match &self.out {
+            Some(path) => outcome.sample.write_as(path, format, Some(model)),
+            None => emit(None, |out| outcome.sample.write_to(out, format, Some(model))),
+        };
+        // An update that fails must not cost the sample that it started from.
+        let is_on_trial = self.updated_in_place().is_some() && goal.min_coverage.is_some();
+        if !is_on_trial {
+            write()?;
         }
         say!("{}", describe_size(&outcome, self.sampler_settings.limit.or(goal.limit)));
         if let Some(path) = &self.witness {
@@ -99,23 +105,38 @@ impl SampleCommand {
             );
         }
         let is_limited = self.sampler_settings.limit.or(goal.limit).is_some();
+        let mut verdict = Verdict::Passed;
         if !sampler.promises_coverage() && (is_limited || goal.min_coverage.is_some()) {
             // Ctrl-C ends the search, but must not spare its result the minimum coverage.
             let control = if control.is_stopped() { Control::default() } else { control.clone() };
-            return report_gaps(&outcome.sample, goal, &control);
+            verdict = report_gaps(&outcome.sample, &goal, &control)?;
         }
-        Ok(Verdict::Passed)
+        match verdict {
+            Verdict::Passed if is_on_trial => write()?,
+            Verdict::Failed if is_on_trial => say!("the earlier sample stays as it is"),
+            _ => {}
+        }
+        Ok(verdict)
+    }
+
+    /// The output, if it is also an earlier sample.
+    fn updated_in_place(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|out| self.from.iter().any(|from| is_same_file(from, out)))
     }
 
     /// The format to write. A sample that is updated in place keeps the one that it has.
     fn format(&self, goal: &Goal) -> Result<Format> {
-        match (self.to, &self.out) {
-            (Some(format), _) => Ok(format),
-            (None, Some(out)) if self.from.iter().any(|from| is_same_file(from, out)) => {
-                Format::of(out, None).or_else(|_| Format::of(out, Some(&goal.model)))
+        let Some(out) = self.updated_in_place() else {
+            return self.to.map_or_else(|| Format::for_path(self.out.as_deref().unwrap_or(Path::new(""))), Ok);
+        };
+        let found = Format::of(out, None).or_else(|_| match Format::of(out, Some(&goal.model))? {
+            // Such a table reads only with the model, which tells what to skip.
+            format if format.lists_features() => {
+                Err(Error::new("an update would drop this table's remarks; write to another file").in_file(out))
             }
-            (None, out) => Ok(out.as_deref().map(Format::for_path).unwrap_or_default()),
-        }
+            format => Ok(format),
+        })?;
+        Ok(self.to.unwrap_or(found))
     }
 
     fn is_exploring(&self) -> bool {
@@ -146,8 +167,16 @@ impl SampleCommand {
         Err(Error::new(refusal))
     }
 
+    fn ensure_sources_survive(&self, goal: &Goal) -> Result<()> {
+        let outputs = self.out.iter().chain(&self.witness).collect_vec();
+        if let Some(path) = outputs.iter().find(|path| is_same_file(path, goal.model.source().as_ref())) {
+            return Err(Error::new("this is the model; write to another file").in_file(path));
+        }
+        ensure_inputs_survive(&goal.files, &outputs)
+    }
+
     /// A search may take hours, so an output that cannot be written has to fail before it.
-    fn ensure_writable(&self, format: Format, goal: &Goal) -> Result<()> {
+    fn ensure_writable(&self, format: Format) -> Result<()> {
         if format.is_folder() && self.out.is_none() {
             return Err(Error::new(format_args!("the format {format} is a folder; name one with --out")));
         }
@@ -162,10 +191,7 @@ impl SampleCommand {
             if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
                 return Err(Error::new("this is a folder, or lies in one that does not exist").in_file(path));
             }
-            let is_same = |other: &Path| is_same_file(path, other);
-            if is_same(goal.model.source().as_ref()) {
-                return Err(Error::new("this is the model; write to another file").in_file(path));
-            } else if !format.is_readable() && self.from.iter().any(|from| is_same(from)) {
+            if !format.is_readable() && self.updated_in_place().is_some() {
                 let cause = format!("the format {format} cannot be read back, so it must not replace the sample");
                 return Err(Error::new(cause).in_file(path));
             }
@@ -178,7 +204,9 @@ impl SampleCommand {
         let features = goal.model.features();
         let read = |path: &PathBuf| {
             // A sample that lists its features needs no model, and may then have some that the model lost.
-            let old = Sample::read(path).or_else(|_| read_products(path, None, &goal.model))?;
+            let old = Sample::read(path).or_else(|_| read_products(path, None, &goal.model));
+            let hint = "if it is of an earlier model, write it as CSV with `sampline convert --model`";
+            let old = old.map_err(|error| if is_tree(path) { error.advising(hint) } else { error })?;
             let renames = self.renames.for_step(goal.renames.clone(), old.features(), features)?;
             let old = renames.apply(&old, features)?;
             match FeatureChanges::between(old.features(), features) {
@@ -209,8 +237,8 @@ fn describe_size(outcome: &Outcome, limit: Option<NonZeroUsize>) -> String {
 }
 
 /// Says what a sample under a limit leaves out, and fails if that is too much.
-fn report_gaps(sample: &Sample, goal: Goal, control: &Control) -> Result<Verdict> {
-    let judge = Judge::new(goal.model)?;
+fn report_gaps(sample: &Sample, goal: &Goal, control: &Control) -> Result<Verdict> {
+    let judge = Judge::new(goal.model.clone())?;
     let coverage = judge.measure(sample, &goal.criterion, EXAMPLES, control)?;
     let missing = HumanCount(coverage.valid_interactions - coverage.covered_interactions);
     say!(

@@ -119,7 +119,9 @@ impl<'a> Reader<'a> {
             (Some(b'p' | b'P'), None) => self.header(content)?,
             (Some(b'p' | b'P'), Some(_)) => bail!("this is a second header; a file holds one model"),
             (_, Some(variables)) => _ = self.literals(content, variables, line)?,
-            (_, None) => bail!("expected the header `p cnf VARIABLES CLAUSES`; is this a feature model?"),
+            (_, None) => {
+                bail!("expected a feature model: UVL, XML, or DIMACS with the header `p cnf VARIABLES CLAUSES`")
+            }
         }
         Ok(())
     }

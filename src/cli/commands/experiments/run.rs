@@ -11,7 +11,8 @@ use super::{dry_run, slurm};
 use crate::cli::Verdict;
 use crate::cli::output::say;
 use crate::control::Control;
-use crate::error::{Locate, Result};
+use crate::error::{Error, Locate, Result};
+use crate::model::Model;
 use crate::text::counted;
 
 /// Run an experiment, or resume it: sample histories, check the samples, and write the report
@@ -20,7 +21,7 @@ pub struct Run {
     /// The experiment file [default: the built-in example]
     experiment: Option<PathBuf>,
 
-    /// Where to write: the result folder [default: results/ and the experiment's name]
+    /// Where to write: the result folder [default: results/NAME beside the experiment file NAME.toml]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -46,8 +47,12 @@ impl Run {
         let file = self.experiment.clone().map_or_else(|| write_example(scratch.path(), "example"), Ok)?;
         if self.experiment.is_none() {
             say!("this is the built-in example; `sampline init` writes it out, and `sampline run FILE` runs your own");
+        } else if Model::is_model_file(&file) {
+            return Err(Error::new("this is a model, not an experiment; `sampline init` writes one").in_file(file));
         }
-        let out = self.out.unwrap_or_else(|| Path::new("results").join(file.file_stem().unwrap_or_default()));
+        // Beside the file, so that studies whose files have one name keep their results apart.
+        let home = self.experiment.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let out = self.out.unwrap_or_else(|| home.join("results").join(file.file_stem().unwrap_or_default()));
         let host = host.clone().with_worker(std::env::current_exe()?, &["worker"]);
         let experiment = Experiment::read(&file, host, control)?;
         check_published(experiment.plan()).in_file(&file)?;

@@ -2,7 +2,7 @@
 
 use super::lexer::{Cursor, Kind, Token};
 use super::refuse;
-use crate::error::{Locate, Result};
+use crate::error::{Locate, Result, bail};
 use crate::model::limits::deeper;
 use crate::model::{Formula, ModelBuilder};
 
@@ -26,6 +26,9 @@ fn ensure_boolean(tokens: &[Token]) -> Result<()> {
         tokens.array_windows().find(|[name, next]| FUNCTIONS.contains(&name.text) && next.text == "(")
     {
         return refuse(format_args!("the function `{}`", name.text)).at_line(name.line);
+    }
+    if let Some([dash, _]) = tokens.array_windows().find(|[dash, next]| dash.text == "-" && next.text == ">") {
+        bail!(at dash.line, "UVL writes `->` as `=>`, and `<->` as `<=>`");
     }
     for token in tokens.iter().filter(|token| token.kind == Kind::Symbol) {
         let construct = match token.text {
