@@ -74,3 +74,18 @@ fn init_writes_an_experiment_that_runs_and_replaces_nothing() {
     sandbox.refuse(&["init", "study"], &["experiment.toml"]);
     assert_eq!(sandbox.read("study/experiment.toml"), edited);
 }
+
+/// The benchmarks take an hour, so this runs one on tiny models, and only starts the others.
+#[test]
+#[ignore = "needs Python with numpy and scipy"]
+fn the_benchmarks_start() {
+    let (sandbox, page) = (Sandbox::new(), fs::read_to_string(in_repository("docs/performance.md")).unwrap());
+    let named = page.split(['`', ' ']).filter(|word| word.starts_with("scripts/bench_")).unique().collect_vec();
+    assert_eq!(named.len(), 7);
+    for script in named {
+        assert!(sandbox.shell(&format!("'{}' --help", in_repository(script))).contains("--binary"));
+    }
+    let (script, binary) = (in_repository("scripts/bench_commands.py"), env!("CARGO_BIN_EXE_sampline"));
+    let printed = sandbox.shell(&format!("'{script}' models --features 10 20 --binary '{binary}'"));
+    assert!(printed.contains("| `samples "), "{printed}");
+}
