@@ -99,9 +99,7 @@ fn inspect_follows_a_manifest_through_git_and_suggests_renames() {
     let sandbox = Sandbox::new();
     for (tag, feature) in [("v1", "compression"), ("v2", "compressions")] {
         sandbox.write("Cargo.toml", format!("[package]\n[features]\na = []\n{feature} = []\n"));
-        sandbox.shell(&format!(
-            "git init; git add .; git -c user.name=t -c user.email=t@localhost commit -m c; git tag {tag}"
-        ));
+        sandbox.commit().shell(&format!("git tag {tag}"));
     }
     let shown = sandbox.shell(&blocks("docs/histories.md", "sh")[0]);
     assert!(shown.contains("2 versions") && shown.contains(r#"renamed? "compression" = "compressions""#), "{shown}");

@@ -16,7 +16,7 @@ fn clone() -> Sandbox {
     String::from_utf8(listed.stdout).unwrap().split_terminator('\0').for_each(|file| _ = sandbox.copy(file));
     let builds = concat!(env!("CARGO_TARGET_TMPDIR"), "/install");
     sandbox.shell(&format!("mkdir -p '{builds}'; ln -s '{builds}' target"));
-    sandbox.shell("git init; git add .; git -c user.name=t -c user.email=t@localhost commit -m c");
+    sandbox.commit();
     sandbox
 }
 

@@ -14,9 +14,6 @@ use crate::solver::{Compatibility, LANES, Parts, Propagator, Solver, rule_out, u
 /// Solutions are kept to vouch for later interactions until they are this many.
 const MAX_WITNESSES: usize = 8192;
 
-/// So many solutions of one prefix are sought one at a time.
-const LONE_ROUNDS: usize = 1;
-
 /// From so many unproven literals on, seeking a batch of solutions is faster.
 const WORTH_LANES: usize = 6;
 
@@ -201,8 +198,8 @@ impl<'a> Scan<'a> {
         );
         is_prefix_proven |= self.within.any();
         for round in 0.. {
-            // The first solutions prove many literals each. Those that are left mostly exclude each other.
-            let wanted = if round < LONE_ROUNDS || unproven.count() < WORTH_LANES { 1 } else { LANES };
+            // The first solution proves many literals. Those that are left mostly exclude each other.
+            let wanted = if round == 0 || unproven.count() < WORTH_LANES { 1 } else { LANES };
             let mut tried = Vec::new();
             while tried.len() < wanted
                 && let Some(last) = bits::first(&unproven).map(Lit::from_index)

@@ -71,13 +71,12 @@ impl Format {
 
     /// The format to write where none is chosen: JSON to a `.json` file, and CSV to a plain name.
     pub(crate) fn for_path(path: &Path) -> Result<Self> {
-        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(Error::new("this is a folder; name a file, or choose a format with `--to`").in_file(path));
+        }
         match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
-            "json" if !is_folder => Ok(Self::Json),
-            "csv" | "txt" | "" if !is_folder => Ok(Self::Csv),
-            _ if is_folder => {
-                Err(Error::new("this is a folder; name a file, or choose a format with `--to`").in_file(path))
-            }
+            "json" => Ok(Self::Json),
+            "csv" | "txt" | "" => Ok(Self::Csv),
             _ => Err(Error::new("this name does not tell the format; choose one with `--to`").in_file(path)),
         }
     }

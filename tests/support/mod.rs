@@ -78,6 +78,12 @@ impl Sandbox {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Commits all files, in a repository that is made on the first call.
+    pub fn commit(&self) -> &Self {
+        self.shell("git init; git add .; git -c user.name=t -c user.email=t@localhost commit -m c");
+        self
+    }
+
     /// Runs a command that must succeed.
     #[track_caller]
     pub fn succeed(&self, arguments: &[&str]) -> Ended {

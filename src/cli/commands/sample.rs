@@ -61,7 +61,8 @@ pub struct SampleCommand {
 impl SampleCommand {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let goal = self.goal.load()?;
-        let sampler = self.sampler(&goal)?;
+        let limit = self.sampler_settings.limit.or(goal.limit);
+        let sampler = self.sampler(&goal, limit)?;
         self.ensure_sources_survive(&goal)?;
         let format = self.format(&goal)?;
         self.ensure_writable(format)?;
@@ -85,7 +86,7 @@ impl SampleCommand {
         if !is_on_trial {
             write()?;
         }
-        say!("{}", describe_size(&outcome, self.sampler_settings.limit.or(goal.limit)));
+        say!("{}", describe_size(&outcome, limit));
         if let Some(path) = &self.witness {
             let witness = outcome
                 .witness
@@ -104,9 +105,8 @@ impl SampleCommand {
                 comparison.similarity()
             );
         }
-        let is_limited = self.sampler_settings.limit.or(goal.limit).is_some();
         let mut verdict = Verdict::Passed;
-        if !sampler.promises_coverage() && (is_limited || goal.min_coverage.is_some()) {
+        if !sampler.promises_coverage() && (limit.is_some() || goal.min_coverage.is_some()) {
             // Ctrl-C ends the search, but must not spare its result the minimum coverage.
             let control = if control.is_stopped() { Control::default() } else { control.clone() };
             verdict = report_gaps(&outcome.sample, &goal, &control)?;
@@ -143,10 +143,9 @@ impl SampleCommand {
         self.sampler_settings.explore == Some(true)
     }
 
-    fn sampler(&self, goal: &Goal) -> Result<Box<dyn Sampler>> {
+    fn sampler(&self, goal: &Goal, limit: Option<NonZeroUsize>) -> Result<Box<dyn Sampler>> {
         let is_updating = !self.from.is_empty() && !self.is_exploring();
         let name = self.sampler.as_deref().unwrap_or(if is_updating { "stable" } else { "compact" });
-        let limit = self.sampler_settings.limit.or(goal.limit);
         let sampler = samplers::named(name, &Settings { limit, ..self.sampler_settings.clone() })?;
         samplers::ensure_strength(&*sampler, name, goal.criterion.strength)?;
         let refusal = if !self.from.is_empty() && !sampler.follows_history() {

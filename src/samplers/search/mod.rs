@@ -204,10 +204,11 @@ impl<'a> Search<'a> {
     #[inline(always)]
     fn narrow(&mut self, gap: &[Lit]) {
         self.near.clear();
-        self.near.extend_from_slice(self.table.alive());
         if self.table.height() > TALL && !self.steps.is_multiple_of(WIDE_EVERY) {
-            self.near.fill(0);
+            self.near.resize(self.table.alive().len(), 0);
             gap.iter().for_each(|&literal| self.near.unite(self.table.rows_with(literal)));
+        } else {
+            self.near.extend_from_slice(self.table.alive());
         }
     }
 
