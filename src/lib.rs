@@ -24,19 +24,9 @@
     allow(dead_code, reason = "the optional modules use some of the others' parts")
 )]
 
-// Plumbing that any module may use.
-#[cfg(feature = "regression")]
-mod average;
-mod bits;
-mod control;
-mod error;
-mod files;
-mod graph;
-mod memory;
-mod seed;
-mod text;
+// Each of these modules uses only those above it.
+mod support;
 
-// The product. Each of these modules uses only those above it.
 pub mod model;
 
 mod solver;
@@ -60,5 +50,5 @@ pub mod report;
 
 pub mod cli;
 
-pub use control::{Control, Progress};
-pub use error::{Error, Result};
+pub use support::control::{Control, Progress};
+pub use support::error::{Error, ErrorKind, Result};

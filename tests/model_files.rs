@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use reading::configurations;
+use sampline::ErrorKind::{self, Malformed, TooLarge, UnknownName, Unsupported};
 use sampline::model::{FeatureScope, Model, SymbolType};
 use support::{Sandbox, in_repository};
 
@@ -33,9 +34,10 @@ fn listed(model: &Model) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_refused(text: &str, start: &str) {
-    let error = Model::parse(text, "m", FeatureScope::Concrete).unwrap_err().to_string();
-    assert!(error.starts_with(start), "{error}");
+fn assert_refused(text: &str, kind: ErrorKind, line: Option<usize>, culprit: &str) {
+    let error = Model::parse(text, "m", FeatureScope::Concrete).unwrap_err();
+    assert_eq!((error.kind(), error.line()), (kind, line), "{error}");
+    assert!(error.to_string().contains(culprit), "{error}");
 }
 
 fn xml(tree: &str, rules: &str) -> String {
@@ -111,7 +113,7 @@ fn the_clauses_count_and_not_what_the_header_says_of_them() {
         assert_eq!(listed(&parse(&format!("p cnf 2 {announced}\n1 2 0\n-1 -2 0\n"))), ["1", "2"]);
     }
     assert_eq!(listed(&parse("p cnf 2 2\n1 2 0\n-1 -2")), ["1", "2"]);
-    assert_refused("p cnf 2 9\n1 2 0\n-1", "m: the file ends inside clause 2 of 9");
+    assert_refused("p cnf 2 9\n1 2 0\n-1", Malformed, None, "the file ends inside clause 2 of 9");
 }
 
 #[test]
@@ -151,7 +153,7 @@ fn a_projection_chooses_the_features_with_or_without_its_final_zero() {
         assert_eq!(listed(&parse(&format!("{projection}\np cnf 3 2\n-1 2 0\n-2 3 0\n"))), ["", "1+3", "3"]);
         assert_eq!(parse(&format!("c 1 A\nc 2 B\nc 3 C\np cnf 3 0\n{projection}")).features()[..], ["A", "C"]);
     }
-    assert_refused("c p show 4\np cnf 3 0\n", "m:1: the header announces 3 variables");
+    assert_refused("c p show 4\np cnf 3 0\n", Malformed, Some(1), "the header announces 3 variables");
 }
 
 #[test]
@@ -206,10 +208,10 @@ fn tiny_models_get_all_the_configurations_that_they_have() {
 
 #[test]
 fn two_variables_with_one_name_are_refused_unless_ids_tell_them_apart() {
-    assert_refused("c 1 A\nc 2 A\np cnf 2 0\n", "m:2: two features are named `A`");
-    assert_refused("c 1 A\nc 1 B\np cnf 2 0\n", "m:2: variable 1 is named both `A` and `B`");
-    assert_refused("features\n\tA\n\t\toptional\n\t\t\tA\n", "m:4: two features are named `A`");
-    assert_refused(&xml("<and name=\"A\">\n<feature name=\"A\"/></and>", ""), "m:4: two features are named `A`");
+    assert_refused("c 1 A\nc 2 A\np cnf 2 0\n", Malformed, Some(2), "`A`");
+    assert_refused("c 1 A\nc 1 B\np cnf 2 0\n", Malformed, Some(2), "`B`");
+    assert_refused("features\n\tA\n\t\toptional\n\t\t\tA\n", Malformed, Some(4), "`A`");
+    assert_refused(&xml("<and name=\"A\">\n<feature name=\"A\"/></and>", ""), Malformed, Some(4), "`A`");
     let sxfm = "<feature_model><feature_tree>\n:r R\n\t:o A (a1)\n\t:o A (a2)\n</feature_tree></feature_model>";
     assert_eq!(parse(sxfm).features()[..], ["R", "A (a1)", "A (a2)"]);
 }
@@ -219,12 +221,12 @@ fn uvl_beyond_the_boolean_level_is_refused_by_name() {
     let with =
         |feature: &str, rule: &str| format!("features\n\tR\n\t\toptional\n\t\t\t{feature}\nconstraints\n\t{rule}\n");
     for word in ["Integer", "Real", "String"] {
-        assert_refused(&with(&format!("{word} A"), "R"), &format!("m:4: the feature type `{word}` is beyond"));
+        assert_refused(&with(&format!("{word} A"), "R"), Unsupported, Some(4), &format!("`{word}`"));
     }
-    assert_refused(&with("A cardinality [1..3]", "R"), "m:4: a feature `cardinality` is beyond");
-    assert_refused(&with("A {price 3}", "A.price > 2"), "m:6: the comparison `>`");
-    assert_refused(&with("A {constraint A.price + 1 == 2}", "R"), "m:4: the arithmetic `+`");
-    assert_refused(&with("A", "sum(price) < 2"), "m:6: the function `sum` is beyond");
+    assert_refused(&with("A cardinality [1..3]", "R"), Unsupported, Some(4), "`cardinality`");
+    assert_refused(&with("A {price 3}", "A.price > 2"), Unsupported, Some(6), "`>`");
+    assert_refused(&with("A {constraint A.price + 1 == 2}", "R"), Unsupported, Some(4), "`+`");
+    assert_refused(&with("A", "sum(price) < 2"), Unsupported, Some(6), "`sum`");
 }
 
 #[test]
@@ -235,31 +237,25 @@ fn errors_point_at_their_line() {
             "<feature_model>\n<feature_tree>\n{tree}\n</feature_tree>\n<constraints>\n{rule}\n</constraints></feature_model>"
         )
     };
-    for (text, start) in [
-        ("p cnf 2 1\n\n1 3 0\n".to_owned(), "m:3: the header announces 2 variables"),
-        ("p cnf 2 1\n1 2x 0\n".to_owned(), "m:2: `2x` is not a literal"),
-        ("c 1 A\nc 2 B\np cnf 1 0\n".to_owned(), "m:2: the header announces 1 variables, but `B`"),
-        (
-            format!("{tree}constraints\n\n\tRadoi\n"),
-            "m:7: the model declares no feature `Radoi` (did you mean `Radio`?)",
-        ),
-        (format!("{tree}constraints\n\t(A &\n\tRadio\n"), "m:6: this `(` is never closed"),
-        (format!("{tree}constraints\n\tA =>\n"), "m:6: expected a name"),
-        (format!("{tree}\t\t\tGear Box\n"), "m:5: expected `{` or the end of the line"),
-        (format!("{tree}\t\tB\n"), "m:5: expected `mandatory`"),
-        (format!("{tree}\t\t  B\n"), "m:5: the indentation matches no line above"),
-        (format!("{tree}\t\tor\n"), "m:5: the group has no features"),
-        (format!("{tree}\tB\n"), "m:5: a model has one root"),
-        (
-            format!("\n\n{}", xml("<feature name=\"A\"/>", "<rule><var>B</var></rule>")),
-            "m:8: the model declares no feature `B`",
-        ),
-        (xml("<feature name=\"A\">", ""), "m:4: malformed XML"),
-        ("<html/>".to_owned(), "m:1: expected FeatureIDE's <featureModel> or SXFM's"),
-        (sxfm(":r R\n\t:g [1]\n\t\t: A", ""), "m:4: a group must end with its bounds"),
-        (sxfm(":r R", "c1: R or ~B"), "m:6: the model declares no feature with the id `B`"),
+    for (text, kind, line, culprit) in [
+        ("p cnf 2 1\n\n1 3 0\n".to_owned(), Malformed, Some(3), "the header announces 2 variables"),
+        ("p cnf 2 1\n1 2x 0\n".to_owned(), Malformed, Some(2), "`2x`"),
+        ("c 1 A\nc 2 B\np cnf 1 0\n".to_owned(), Malformed, Some(2), "`B`"),
+        (format!("{tree}constraints\n\n\tRadoi\n"), UnknownName, Some(7), "`Radio`"),
+        (format!("{tree}constraints\n\t(A &\n\tRadio\n"), Malformed, Some(6), "`(`"),
+        (format!("{tree}constraints\n\tA =>\n"), Malformed, Some(6), "expected a name"),
+        (format!("{tree}\t\t\tGear Box\n"), Malformed, Some(5), "`{`"),
+        (format!("{tree}\t\tB\n"), Malformed, Some(5), "`mandatory`"),
+        (format!("{tree}\t\t  B\n"), Malformed, Some(5), "the indentation matches no line above"),
+        (format!("{tree}\t\tor\n"), Malformed, Some(5), "the group has no features"),
+        (format!("{tree}\tB\n"), Malformed, Some(5), "a model has one root"),
+        (format!("\n\n{}", xml("<feature name=\"A\"/>", "<rule><var>B</var></rule>")), UnknownName, Some(8), "`B`"),
+        (xml("<feature name=\"A\">", ""), Malformed, Some(4), "malformed XML"),
+        ("<html/>".to_owned(), Malformed, Some(1), "expected FeatureIDE's <featureModel> or SXFM's"),
+        (sxfm(":r R\n\t:g [1]\n\t\t: A", ""), Malformed, Some(4), "a group must end with its bounds"),
+        (sxfm(":r R", "c1: R or ~B"), UnknownName, Some(6), "`B`"),
     ] {
-        assert_refused(&text, start);
+        assert_refused(&text, kind, line, culprit);
     }
 }
 
@@ -313,8 +309,8 @@ fn an_unsatisfiable_model_shows_just_the_constraints_that_conflict() {
 
 #[test]
 fn input_past_the_limits_is_refused() {
-    assert_refused("p cnf 4000000000 1\n", "m:1: 4000000000 variables are more than the limit");
-    assert_refused("p cnf 2000000 1\n", "m: 2000000 features are more than the limit");
+    assert_refused("p cnf 4000000000 1\n", TooLarge, Some(1), "4000000000 variables are more than the limit");
+    assert_refused("p cnf 2000000 1\n", TooLarge, None, "2000000 features are more than the limit");
     let nested = |open: &str, inner: &str, close: &str, depth: usize| {
         format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
     };
@@ -335,8 +331,7 @@ fn input_past_the_limits_is_refused() {
     };
     for (within, beyond) in texts(498).iter().zip(texts(100_000)) {
         parse(within);
-        let error = Model::parse(&beyond, "m", FeatureScope::All).unwrap_err().to_string();
-        assert!(error.contains("deeper than the limit of 500"), "{error}");
+        assert_eq!(Model::parse(&beyond, "m", FeatureScope::All).unwrap_err().kind(), TooLarge);
     }
     // A long clause is no deep formula, however it is written.
     parse(&in_uvl(nested("A | ", "A", "", 100_000)));

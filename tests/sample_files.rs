@@ -4,10 +4,10 @@ mod support;
 
 use std::fs;
 
-use clap::ValueEnum;
 use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use sampline::ErrorKind::{self, BadRequest, Malformed, Mismatch, Partial, UnknownName, Unsupported};
 use sampline::model::{FeatureScope, Model};
 use sampline::sample::BitMatrix;
 use sampline::sample::{Format, PartialSample, Sample};
@@ -36,9 +36,10 @@ fn names_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_refused(text: &str, start: &str) {
-    let error = Sample::parse(text).unwrap_err().to_string();
-    assert!(error.starts_with(start), "{error}");
+fn assert_refused(text: &str, kind: ErrorKind, line: Option<usize>, culprit: &str) {
+    let error = Sample::parse(text).unwrap_err();
+    assert_eq!((error.kind(), error.line()), (kind, line), "{error}");
+    assert!(error.to_string().contains(culprit), "{error}");
 }
 
 #[test]
@@ -96,13 +97,13 @@ fn a_model_settles_letter_case_and_columns_of_remarks() {
     let model = car(FeatureScope::Concrete);
     let typed = "GEAR BOX;manual;Why;Auto;Extras;Radio;Cruise\n1E+00;1;;0;1;1;0\n1;0;new in May;1;1;0;1\n";
     assert_eq!(Sample::parse_as(typed, None, Some(&model)), Sample::parse(CARS));
-    assert_refused(typed, "line 3: `Why` must be 0 or 1");
+    assert_refused(typed, Malformed, Some(3), "`Why`");
     let titled = format!("sep=;\nMy plan\n{}", seed("sample/splcat.csv"));
     assert_eq!(Sample::parse_as(&titled, None, Some(&model)), Sample::parse(CARS));
 
     let twins = Model::parse("c 1 Ab\nc 2 aB\np cnf 2 0\n", "m", FeatureScope::All).unwrap();
     assert_eq!(Sample::parse_as("aB,Ab\n1,0\n", None, Some(&twins)), Sample::parse("Ab,aB\n0,1\n"));
-    assert!(Sample::parse_as("AB,Ab\n1,0\n", None, Some(&twins)).unwrap_err().to_string().contains("has `AB`"));
+    assert_eq!(Sample::parse_as("AB,Ab\n1,0\n", None, Some(&twins)).unwrap_err().kind(), Mismatch);
 }
 
 #[test]
@@ -128,27 +129,27 @@ fn features_may_be_named_like_values_labels_and_separators() {
 
 #[test]
 fn a_damaged_table_is_refused_at_its_line() {
-    assert_refused("A,B\r\n\r\n1,0\r\n1,2\r\n", "line 4: `B` must be 0 or 1, not `2`");
-    assert_refused("A,B\n1,maybe\n1,0\n", "line 2: `B` must be 0 or 1, not `maybe`");
-    assert_refused("A,B\n1\n1,0\n", "line 2: the row has 1 cells");
-    assert_refused("A,B\n1,0\n1,0,1\n", "line 3: the row has 3 cells");
-    assert_refused("A,A\n1,0\n", "line 1: two columns are named `A`");
-    assert_refused("1,0,1\n1,0,0\n", "line 1: the header is missing");
-    assert_refused("A,B\n+,0\n1,-\n", "line 3: `A` must be +, - or 0, not `1`");
-    assert_refused("A,B\n", "the sample has no configuration");
-    assert_refused("1 0 1 \n", "a sample in the format `matrix` does not list its features");
-    assert_refused("{\"version\": 2}", "the sample has format version 2");
-    assert_refused("p cnf 2 2\n1 -1 2 0\n1 2 0\n", "line 2: the configuration both selects and deselects");
+    assert_refused("A,B\r\n\r\n1,0\r\n1,2\r\n", Malformed, Some(4), "`2`");
+    assert_refused("A,B\n1,maybe\n1,0\n", Malformed, Some(2), "`maybe`");
+    assert_refused("A,B\n1\n1,0\n", Malformed, Some(2), "the row has 1 cells");
+    assert_refused("A,B\n1,0\n1,0,1\n", Malformed, Some(3), "the row has 3 cells");
+    assert_refused("A,A\n1,0\n", Malformed, Some(1), "`A`");
+    assert_refused("1,0,1\n1,0,0\n", Malformed, Some(1), "the header is missing");
+    assert_refused("A,B\n+,0\n1,-\n", Malformed, Some(3), "`1`");
+    assert_refused("A,B\n", Malformed, None, "the sample has no configuration");
+    assert_refused("1 0 1 \n", BadRequest, None, "`matrix`");
+    assert_refused("{\"version\": 2}", Unsupported, None, "the sample has format version 2");
+    assert_refused("p cnf 2 2\n1 -1 2 0\n1 2 0\n", Malformed, Some(2), "the configuration both selects and deselects");
 }
 
 #[test]
 fn a_partial_configuration_is_never_taken_for_a_complete_one() {
-    assert_refused("A,B\n1,0\n1,\n", "line 3: configuration 2 is partial: it leaves `B` undecided");
-    assert_refused("Configuration;A;B\n0;+;-\n1;+;0\n", "line 3: configuration 2 is partial: it leaves `B` undecided");
-    assert_refused("Configuration;A;B\n0;0;0\n", "all cells are 0");
-    assert_refused("Feature\\Product;0;1;\nA;X;-;\nB;X;;\n", "configuration 2 is partial: it leaves `B` undecided");
-    assert_refused("c 1 A\nc 2 B\np cnf 2 1\n-1 0\n", "line 4: configuration 1 is partial: it leaves `B` undecided");
-    assert_refused(&seed("sample/one.xml"), "configuration 1 is partial: it leaves `Radio` undecided");
+    assert_refused("A,B\n1,0\n1,\n", Partial, Some(3), "`B`");
+    assert_refused("Configuration;A;B\n0;+;-\n1;+;0\n", Partial, Some(3), "`B`");
+    assert_refused("Configuration;A;B\n0;0;0\n", Malformed, None, "all cells are 0");
+    assert_refused("Feature\\Product;0;1;\nA;X;-;\nB;X;;\n", Partial, None, "`B`");
+    assert_refused("c 1 A\nc 2 B\np cnf 2 1\n-1 0\n", Partial, Some(4), "`B`");
+    assert_refused(&seed("sample/one.xml"), Partial, None, "`Radio`");
     let old = Sample::parse_as("Configuration;A;B\n0;0;0\n", Some(Format::FeatureideOldCsv), None);
     assert_eq!(old, Sample::parse("A,B\n0,0\n"));
 
@@ -175,7 +176,7 @@ fn abstract_features_that_a_list_omits_are_derived_or_else_refused() {
 
     let open = Model::parse("features\n\tR\n\t\toptional\n\t\t\tOpen {abstract}\n", "m", FeatureScope::All).unwrap();
     let error = Sample::parse_as("R\n", Some(Format::FeatureideConfig), Some(&open)).unwrap_err();
-    assert!(error.to_string().contains("leaves `Open` undecided"), "{error}");
+    assert_eq!(error.kind(), Partial);
     sandbox
         .write("s/11.config", "Auto\nRadoi\n")
         .refuse(&["check", "car.xml", "s"], &["11.config:2", "did you mean `Radio`"]);
@@ -201,12 +202,7 @@ fn kconfig_values_map_to_the_variables_of_each_extractor() {
         assert!(
             sandbox.read("out/00001.config").contains(&format!("CONFIG_A=y\nCONFIG_B={b}\n# CONFIG_C is not set\n"))
         );
-        assert!(
-            Sample::parse_as("CONFIG_NEW=y\n", None, Some(&model))
-                .unwrap_err()
-                .to_string()
-                .contains("no feature `CONFIG_NEW`")
-        );
+        assert_eq!(Sample::parse_as("CONFIG_NEW=y\n", None, Some(&model)).unwrap_err().kind(), UnknownName);
     }
 }
 
@@ -237,7 +233,7 @@ proptest! {
     fn every_format_reads_back_what_was_written(width in 1..140_usize, rows in vec(any::<[u64; 3]>(), 1..5)) {
         let name = |feature: usize| format!("{}{feature}", ["F", "Größe_", "a b,\"c\" <&> ../"][feature % 3]);
         let sandbox = Sandbox::new();
-        let formats = Format::value_variants().iter().filter(|format| format.is_readable());
+        let formats = Format::ALL.iter().filter(|format| format.is_readable());
         for &format in formats.clone() {
             let name = |feature| if format == Format::Kconfig { format!("CONFIG_F{feature}") } else { name(feature) };
             let comments = (0..width).map(|feature| format!("c {} {}\n", feature + 2, name(feature))).join("");

@@ -3,7 +3,6 @@
 
 use std::sync::LazyLock;
 
-use clap::ValueEnum;
 use sampline::model::{FeatureScope, Model};
 use sampline::sample::{Format, PartialSample, Sample};
 
@@ -11,7 +10,7 @@ static MODEL: LazyLock<Model> =
     LazyLock::new(|| Model::parse(include_str!("../seeds/xml/car.xml"), "car.xml", FeatureScope::All).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let chosen = Format::value_variants()[text.len() % Format::value_variants().len()];
+    let chosen = Format::ALL[text.len() % Format::ALL.len()];
     _ = Sample::parse_as(text, Some(chosen), Some(&MODEL));
     if let Ok(rows) = PartialSample::parse_as(text, None, Some(&MODEL)) {
         _ = rows.literals(&MODEL);

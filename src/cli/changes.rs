@@ -1,7 +1,7 @@
 //! Telling what changed from one sample to the next.
 
 use crate::stability::{Comparison, FeatureChanges};
-use crate::text::{counted, first_few};
+use crate::support::text::{counted, first_few};
 
 /// So many names of one list are shown.
 const NAMES_SHOWN: usize = 8;

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::cli::choices::one_of;
 use crate::coverage::{Criterion, Group, enforcing, read_partial_products};
-use crate::error::{Error, Locate, Result};
-use crate::files::{parse_toml, read_text};
 use crate::model::{FeatureScope, Lit, Model};
 use crate::samplers::kept_rows;
 use crate::stability::Renames;
+use crate::support::error::{Locate, Result, error};
+use crate::support::files::{parse_toml, read_text};
 use itertools::Itertools;
 use serde::Deserialize;
 
@@ -53,7 +54,7 @@ pub struct RuleArguments {
     enforce: Vec<String>,
 
     /// Which features count [default: concrete]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of::<FeatureScope>())]
     features: Option<FeatureScope>,
 
     /// Only configurations that select this feature
@@ -196,9 +197,7 @@ impl GoalArguments {
         };
         let min_coverage = self.min_coverage.or(file.min_coverage);
         if let Some(share) = min_coverage.filter(|share| !(0.0..=1.0).contains(share)) {
-            return Err(Error::new(format_args!(
-                "the minimum coverage is a share from 0 to 1, such as 0.95, not {share}"
-            )));
+            return Err(error!(BadRequest, "the minimum coverage is a share from 0 to 1, such as 0.95, not {share}"));
         }
         let files = self.rules.settings.iter().cloned().chain(keep).collect();
         Ok(Goal { model, criterion, kept, renames: file.rename, limit: file.limit, min_coverage, files })

@@ -1,10 +1,15 @@
 //! The `sampline` command: arguments, progress and messages. No algorithm lives here.
 
 mod changes;
+mod choices;
 mod commands;
+#[cfg(feature = "regression")]
+mod factors;
 mod goal;
+mod history;
 mod output;
 mod progress;
+mod remedies;
 mod renames;
 
 use std::num::NonZeroUsize;
@@ -12,10 +17,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::control::Control;
-use crate::error::{Error, Result};
 #[cfg(feature = "experiments")]
 use crate::experiment::Host;
+use crate::support::control::Control;
+use crate::support::error::{Error, Result};
 use output::say;
 
 /// Small and stable t-wise samples for configurable systems that keep changing
@@ -77,7 +82,7 @@ fn run(context: &Context) -> ExitCode {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::FAILURE,
         Err(error) => {
-            say!("error: {error}");
+            say!("error: {}", remedies::with_flag(&error));
             ExitCode::from(if context.control.is_stopped() { INTERRUPTED } else { 2 })
         }
     }

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use crate::error::{Error, Locate, Result};
-use crate::files::{is_same_file, write_atomically};
+use crate::support::error::{Locate, Result, error};
+use crate::support::files::{is_same_file, write_atomically};
 
 /// Prints a message. Unlike `eprintln!`, it does not panic if nobody listens.
 macro_rules! say {
@@ -31,7 +31,7 @@ pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> 
 pub fn ensure_inputs_survive(inputs: impl IntoIterator<Item: AsRef<Path>>, outputs: &[impl AsRef<Path>]) -> Result<()> {
     let is_replaced = |input: &Path| outputs.iter().any(|output| is_same_file(input, output.as_ref()));
     match inputs.into_iter().find(|input| is_replaced(input.as_ref())) {
-        Some(input) => Err(Error::new("the output would replace this input; choose another path").in_file(input)),
+        Some(input) => Err(error!("the output would replace this input; choose another path").in_file(input)),
         None => Ok(()),
     }
 }

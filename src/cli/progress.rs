@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::control::{Control, Progress};
+use crate::support::control::{Control, Progress};
 
 /// The bar, while one is shown.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);

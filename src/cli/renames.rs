@@ -1,7 +1,7 @@
 //! The `--rename` flag.
 
-use crate::error::{Error, Result};
 use crate::stability::Renames;
+use crate::support::error::{Result, error};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -25,7 +25,7 @@ impl RenameArguments {
             self.resolve(Renames::default(), old, new)?.0.into_iter().find(|rename| !applies(rename))
         {
             let cause = "only the old sample may have the old name, and only the new version the new one";
-            return Err(Error::new(format_args!("cannot rename `{from}` to `{to}`: {cause}")));
+            return Err(error!(BadRequest, "cannot rename `{from}` to `{to}`: {cause}"));
         }
         Ok(renames)
     }
@@ -36,9 +36,8 @@ impl RenameArguments {
             // Names such as `BUFFER=64` hold the sign themselves, so prefer a split that names a feature.
             let mut splits = rename.match_indices('=').map(|(at, _)| (&rename[..at], &rename[at + 1..]));
             let known = splits.clone().find(|(_, to)| new.iter().any(|name| name == to));
-            let (from, to) = known
-                .or(splits.next())
-                .ok_or_else(|| Error::new(format_args!("`--rename {rename}` must read OLD=NEW")))?;
+            let (from, to) =
+                known.or(splits.next()).ok_or_else(|| error!(BadRequest, "`--rename {rename}` must read OLD=NEW"))?;
             others.0.insert(from.to_owned(), to.to_owned());
         }
         others.ensure_known(old, new)?;

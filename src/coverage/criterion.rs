@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Relation;
-use crate::error::{Result, bail};
 use crate::model::Model;
+use crate::support::error::{Result, bail};
 
 /// The highest supported t.
 pub const MAX_STRENGTH: usize = 6;
@@ -53,7 +53,10 @@ impl Demand {
 
     /// Both literals of each variable, as a set with room for `width`.
     pub fn literals(&self, width: usize) -> Vec<u64> {
-        crate::bits::set_of(width, self.variables.iter().flat_map(|&variable| [2 * variable, 2 * variable + 1]))
+        crate::support::bits::set_of(
+            width,
+            self.variables.iter().flat_map(|&variable| [2 * variable, 2 * variable + 1]),
+        )
     }
 
     /// The number of sets of `size` literals over distinct variables.
@@ -65,6 +68,7 @@ impl Demand {
     pub(super) fn ensure_countable(&self) -> Result<()> {
         if self.tuples_of(self.strength - 1) > MAX_PREFIXES {
             bail!(
+                TooLarge,
                 "{} features have about {:.0e} interactions at t = {}, which would take days to go through; lower t",
                 self.variables.len(),
                 self.tuples_of(self.strength),
@@ -121,14 +125,14 @@ impl Group {
                 None => match model.variable(name)? {
                     variable if variable < model.features().len() => variables.push(variable),
                     _ => bail!(
-                        "`{name}` of group `{}` does not count; `--features all` counts abstract features",
+                        BadRequest try CountAbstractFeatures, "`{name}` of group `{}` does not count; count abstract features too",
                         self.name
                     ),
                 },
             }
         }
         if variables.is_empty() {
-            bail!("group `{}` has no features", self.name);
+            bail!(BadRequest, "group `{}` has no features", self.name);
         }
         Ok(relation.whole_factors(variables))
     }
@@ -140,7 +144,7 @@ fn checked(variables: Vec<usize>, strength: usize) -> Result<Demand> {
 
 pub(crate) fn ensure_supported(strength: usize) -> Result<()> {
     if !(1..=MAX_STRENGTH).contains(&strength) {
-        bail!("t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
+        bail!(Unsupported, "t = {strength} is not supported; choose t from 1 to {MAX_STRENGTH}");
     }
     Ok(())
 }

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::scan::Survey;
 use super::steps::{Basis, Firsts, Level, Product, Step};
 use super::{Criterion, Demand, Judge};
-use crate::bits::{self, BitMatrix, Bits, Incidence};
-use crate::control::Control;
-use crate::error::{Locate, Result};
 use crate::model::{Lit, Model, row_to_literals};
 use crate::sample::{Sample, positions};
 use crate::solver::LANES;
-use crate::text::excerpt;
+use crate::support::bits::{self, BitMatrix, Bits, Incidence};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+use crate::support::text::excerpt;
 
 /// Up to this strength, counts are always exact.
 const ALWAYS_EXACT: usize = 3;

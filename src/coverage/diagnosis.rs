@@ -1,12 +1,12 @@
 //! What a model forces, and why a model or a configuration is invalid.
 
 use super::{Criterion, Judge};
-use crate::bits::{BitMatrix, Bits};
-use crate::control::Control;
-use crate::error::Result;
 use crate::model::{Constraint, Lit, Model};
 use crate::sample::Sample;
 use crate::solver::{self, Conflict};
+use crate::support::bits::{BitMatrix, Bits};
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// Why a configuration is invalid.
 #[derive(Clone, Debug, PartialEq, Eq)]

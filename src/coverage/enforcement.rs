@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::as_typed;
-use crate::error::{Result, bail};
 use crate::model::{Constraint, Model};
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Result, bail};
+use crate::support::text::{did_you_mean, excerpt};
 
 /// The model under only some of its constraints. The feature tree, or the variation points with
 /// their choices, always stay in force.
@@ -29,7 +29,7 @@ pub fn enforcing(model: &Model, selectors: &[String]) -> Result<Model> {
         if selected.is_empty() && !["all", "none"].contains(&text.as_str()) {
             let place = if lines.is_some() { "on line " } else { "" };
             let hint = did_you_mean(selector, rules.iter().map(|rule| rule.text.as_str()));
-            bail!("{} has no constraint {place}`{}` to enforce{hint}", model.source(), excerpt(selector));
+            bail!(UnknownName, "{} has no constraint {place}`{}` to enforce{hint}", model.source(), excerpt(selector));
         }
         selected.into_iter().for_each(|rule| is_enforced[rule.index] = true);
     }

@@ -5,12 +5,12 @@ use rand::seq::IndexedRandom;
 
 use super::steps::Firsts;
 use super::{Demand, Judge};
-use crate::bits::{self, Bits, Incidence};
-use crate::control::Control;
-use crate::error::{Result, bail};
 use crate::model::{Lit, literals_in};
-use crate::seed;
 use crate::solver::rule_out;
+use crate::support::bits::{self, Bits, Incidence};
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::seed;
 
 /// So many valid interactions give an interval of at most half a percentage point to either side.
 const DRAWS: u64 = 40_000;
@@ -62,7 +62,7 @@ impl Judge {
             control.checkpoint("estimating coverage", firsts.among as usize, DRAWS as usize)?;
         }
         if firsts.among == 0 {
-            bail!("too few interactions are valid at t = {strength} for an estimate; count them with `--exact`");
+            bail!(Unsupported try CountExactly, "too few interactions are valid at t = {strength} for an estimate; count them");
         }
         Ok(firsts)
     }

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::as_typed;
 use super::relation::{Dependency, NONE, Relation};
-use crate::bits::{self, BitMatrix};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow, defused};
-use crate::files::{is_tree, read_text};
 use crate::model::{Model, literals_to_row};
 use crate::sample::{Format, PartialSample, Sample};
 use crate::solver::{Propagator, is_assigned};
-use crate::text::{did_you_mean, excerpt, some_of};
+use crate::support::bits::{self, BitMatrix};
+use crate::support::error::{Error, ErrorKind, Locate, Result, bail, error};
+use crate::support::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow, defused};
+use crate::support::files::{is_tree, read_text};
+use crate::support::text::{did_you_mean, excerpt, some_of};
 
 /// Reads rows of a model that may be partial: a table of factors, or a sample in any format.
 pub fn read_partial_products(path: &Path, format: Option<Format>, model: &Model) -> Result<PartialSample> {
@@ -52,7 +52,7 @@ pub fn read_products(path: &Path, format: Option<Format>, model: &Model) -> Resu
         let open = relation.dependencies.iter().filter(is_open).flat_map(|it| &it.factors).collect_vec();
         if !open.is_empty() {
             let cause = format!("product {} leaves {} undecided; give a variant or `{NONE}`", row + 1, some_of(&open));
-            return Err(rows.locate(row, Error::new(cause)).in_file(path));
+            return Err(rows.locate(row, Error::of(ErrorKind::Partial, cause)).in_file(path));
         }
         // A row that conflicts is invalid whatever the rest is, and a check will say so.
         let mut derived = structure.root().to_vec();
@@ -68,9 +68,9 @@ impl Relation {
     /// Writes a sample that is aligned to the model as CSV, with a column per factor.
     pub fn write(&self, sample: &Sample, out: &mut dyn Write) -> Result<()> {
         if self.is_empty() {
-            bail!("only an Orthogonal Variability Model has factors");
+            bail!(Unsupported, "only an Orthogonal Variability Model has factors");
         }
-        let in_row = |(row, bits)| self.row(bits).map_err(|error| Error::new(format_args!("product {row}: {error}")));
+        let in_row = |(row, bits)| self.row(bits).map_err(|error| error!("product {row}: {error}"));
         let rows: Vec<_> = (1..).zip(sample.rows().rows()).map(in_row).try_collect()?;
         let mut writer = csv::Writer::from_writer(out);
         writer.write_record(self.factors().iter().map(|factor| defused(factor.name).into_owned()))?;
@@ -110,7 +110,7 @@ impl Relation {
         if let (Some(title), true) = (stranger, columns.contains(&None)) {
             let missing =
                 factors.iter().zip(&columns).filter(|(_, at)| at.is_none()).map(|(name, _)| name).collect_vec();
-            bail!(at header.line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
+            bail!(UnknownName at header.line, "`{}` is no factor, and the table lacks {}", excerpt(title), some_of(&missing));
         }
 
         let (names, mut header): (Arc<[String]>, _) = (variants().cloned().collect(), Vec::new());
@@ -144,7 +144,9 @@ impl Dependency {
                 Some(variant) if marks[variant] == '1' => bail!("`{}` fills two factors; remove one", excerpt(cell)),
                 Some(variant) => marks[variant] = '1',
                 None if is_open(cell) || ["none", "-", "∅"].contains(&&*key(cell)) => {}
-                None => bail!("`{}` is no value of `{factor}`{}", excerpt(cell), did_you_mean(cell, names())),
+                None => {
+                    bail!(UnknownName, "`{}` is no value of `{factor}`{}", excerpt(cell), did_you_mean(cell, names()))
+                }
             }
         }
         Ok(marks)

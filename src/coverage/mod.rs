@@ -35,12 +35,12 @@ pub use steps::{Basis, Level, Product, Step};
 pub use targeted::Novelty;
 pub use witness::Witness;
 
-use crate::bits::{BitMatrix, Bits, Incidence};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
 use crate::model::{Lit, Model, name_key, row_to_literals};
 use crate::sample::Sample;
 use crate::solver::{self, Compatibility, LANES, Parts, Propagator, Solver};
+use crate::support::bits::{BitMatrix, Bits, Incidence};
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result};
 
 /// Below this many interactions, a scan is over before a second thread would start.
 const WORTH_THREADS: f64 = 4e6;

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::bits::{self, Bits};
-use crate::error::{Result, bail};
 use crate::model::{Lit, Model, name_key};
+use crate::support::bits::{self, Bits};
+use crate::support::error::{Result, bail};
 
 /// The value of a factor that holds no variant.
 pub const NONE: &str = "None";
@@ -95,7 +95,12 @@ impl Relation {
             let bound = variants.iter().filter(|&&(_, feature)| configuration.has(feature));
             let bound = bound.map(|(name, _)| name.as_str()).collect_vec();
             if bound.len() > factors.len() {
-                bail!("{} are more variants than `{}` can hold", bound.join(" and "), factors.join("` and `"));
+                bail!(
+                    InvalidConfiguration,
+                    "{} are more variants than `{}` can hold",
+                    bound.join(" and "),
+                    factors.join("` and `")
+                );
             }
             values.extend(bound.into_iter().pad_using(factors.len(), |_| NONE));
         }

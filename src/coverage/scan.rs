@@ -6,10 +6,10 @@
 use rand::Rng;
 
 use super::Demand;
-use crate::bits::{self, BitMatrix, Bits, Incidence, vectorized};
 use crate::model::{Lit, literals_in};
-use crate::seed::{self, Random};
 use crate::solver::{Compatibility, LANES, Parts, Propagator, Solver, rule_out, undo};
+use crate::support::bits::{self, BitMatrix, Bits, Incidence, vectorized};
+use crate::support::seed::{self, Random};
 
 /// Solutions are kept to vouch for later interactions until they are this many.
 const MAX_WITNESSES: usize = 8192;

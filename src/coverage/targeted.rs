@@ -2,11 +2,11 @@
 
 use super::cumulative::carried;
 use super::{Criterion, Judge};
-use crate::bits::{BitMatrix, Bits, Incidence, vectorized};
-use crate::control::Control;
-use crate::error::{Locate, Result};
 use crate::model::{Lit, literals_in, row_to_literals};
 use crate::sample::Sample;
+use crate::support::bits::{BitMatrix, Bits, Incidence, vectorized};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
 
 /// How much of a product is new.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,12 +8,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Criterion, Judge};
-use crate::bits::{self, Bits};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
-use crate::files::read_text;
 use crate::model::{Lit, Model};
 use crate::solver::{Compatibility, Exclusion};
+use crate::support::bits::{self, Bits};
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result};
+use crate::support::files::read_text;
 
 /// Valid interactions no two of which fit one configuration. A complete sample needs a
 /// configuration for each.

@@ -10,11 +10,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store::Key;
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::parse_toml;
 use crate::model::history::{does_not_start, git_in};
-use crate::text::did_you_mean;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::files::parse_toml;
+use crate::support::text::did_you_mean;
 
 /// The environment variable that names a folder of data sets, so that nothing is fetched.
 const DATA_VARIABLE: &str = "SAMPLINE_DATA";
@@ -63,13 +63,13 @@ impl<'a> Locator<'a> {
     /// Resolves a path against the experiment's folder, or against a data set.
     pub fn locate(&self, dataset: Option<&str>, path: Option<&Path>) -> Result<PathBuf> {
         let found = match (dataset, path) {
-            (None, None) => bail!("add a `path` or a `dataset`"),
+            (None, None) => bail!(BadRequest, "add a `path` or a `dataset`"),
             (None, Some(path)) => self.folder.join(path),
             (Some(name), None) => self.root(name)?,
             (Some(name), Some(path)) => self.root(name)?.join(path),
         };
         if !found.exists() {
-            bail!("{} does not exist; correct `path`", found.display());
+            bail!(Io, "{} does not exist; correct `path`", found.display());
         }
         Ok(found)
     }
@@ -86,13 +86,16 @@ impl<'a> Locator<'a> {
         match (variable(DATA_VARIABLE).map(|root| root.join(local)), dataset) {
             (Some(copy), _) if copy.exists() => Ok(copy),
             (Some(copy), Some(_)) => {
-                bail!("{} does not exist; put `{name}` there, or unset {DATA_VARIABLE} to fetch it", copy.display())
+                bail!(Io, "{} does not exist; put `{name}` there, or unset {DATA_VARIABLE} to fetch it", copy.display())
             }
             (None, Some(dataset)) => dataset.cached(self.control),
             (_, None) => {
                 let names = || self.known.iter().map(|dataset| dataset.name.as_str());
                 let (hint, names) = (did_you_mean(name, names()), names().join(", "));
-                bail!("there is no data set `{name}`{hint}; choose one of {names}, or describe it in a [[dataset]]")
+                bail!(
+                    UnknownName,
+                    "there is no data set `{name}`{hint}; choose one of {names}, or describe it in a [[dataset]]"
+                )
             }
         }
     }
@@ -105,7 +108,11 @@ fn variable(name: &str) -> Option<PathBuf> {
 impl Dataset {
     fn cached(&self, control: &Control) -> Result<PathBuf> {
         if ![40, 64].contains(&self.commit.len()) || !self.commit.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            bail!("the `commit` of the data set `{}` must be a full hash, since only that cannot change", self.name);
+            bail!(
+                BadRequest,
+                "the `commit` of the data set `{}` must be a full hash, since only that cannot change",
+                self.name
+            );
         }
         let Some(cache) = variable(CACHE_VARIABLE).or_else(|| Some(dirs::cache_dir()?.join("sampline"))) else {
             bail!("there is no cache folder for data sets; set {CACHE_VARIABLE}");
@@ -116,10 +123,10 @@ impl Dataset {
             // The copy appears whole or not at all.
             let draft = tempfile::tempdir_in(&cache).in_file(&cache)?;
             self.fetch(draft.path(), control).map_err(|error| {
-                Error::new(format_args!(
-                    "cannot fetch `{}` from {}: {error}\nwithout a network, set {DATA_VARIABLE} to a folder that holds it",
+                error!(
+                    Io, "cannot fetch `{}` from {}: {error}\nwithout a network, set {DATA_VARIABLE} to a folder that holds it",
                     self.name, self.git
-                ))
+                )
             })?;
             // Another run may have been faster.
             std::fs::rename(draft.path(), &copy)

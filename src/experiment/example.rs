@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Locate, Result};
+use crate::support::error::{Locate, Result, error};
 
 macro_rules! embedded {
     ($($path:literal),* $(,)?) => {
@@ -47,7 +47,7 @@ pub fn write_example(folder: &Path, name: &str) -> Result<PathBuf> {
         path.exists() && !fs::read(path).is_ok_and(|found| found == content.as_bytes())
     };
     if let Some((path, _)) = files.iter().find(is_taken) {
-        return Err(Error::new("the example would replace this; name another folder").in_file(path));
+        return Err(error!("the example would replace this; name another folder").in_file(path));
     }
     for (path, content) in &files {
         let parent = path.parent().unwrap_or(folder);

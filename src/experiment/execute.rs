@@ -15,12 +15,12 @@ use super::results::{JobRecord, Status};
 use super::store::Key;
 use super::treatments::Source;
 use super::worker::{Request, Role, Usage, Workers};
-use crate::control::Control;
 use crate::coverage::Judge;
-use crate::error::Result;
-use crate::memory::Budget;
 use crate::model::Model;
 use crate::sample::Sample;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::memory::Budget;
 
 /// What all jobs on one model share. Each part is made by the first job that needs it.
 #[derive(Default)]

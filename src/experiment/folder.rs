@@ -13,12 +13,12 @@ use super::plan::{Plan, Shard, Track};
 use super::results::{JobRecord, PairRecord, Results, RunRecord, SampleRecord, Series, Status};
 use super::schedule::drain;
 use super::store::{self, Key, Store};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::write_atomically;
-use crate::memory::{self, Budget};
 use crate::sample::Sample;
 use crate::stability::{MAX_TABLE_BYTES, Renames, compare};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::files::write_atomically;
+use crate::support::memory::{self, Budget};
 
 const STORE: &str = "store";
 const PLAN: &str = "store/plan.json";
@@ -69,6 +69,7 @@ impl ResultFolder {
             if read_plan(other)?.key() != key {
                 let (first, other) = (first.display(), other.display());
                 bail!(
+                    Mismatch,
                     "{first} and {other} hold different experiments; merge the shards of one into a folder of its own"
                 );
             }
@@ -233,17 +234,17 @@ fn write_plan(folder: &Path, plan: &Plan) -> Result<()> {
 fn read_plan(folder: &Path) -> Result<Plan> {
     let path = folder.join(PLAN);
     if !path.exists() {
-        return Err(Error::new("no experiment has run here; name the `--out` folder of `sampline run`").in_file(folder));
+        return Err(error!(BadRequest, "no experiment has run here; name the result folder of a run").in_file(folder));
     }
     let bytes = fs::read(&path).in_file(&path)?;
-    let damaged = |error| Error::new(format_args!("{error}; run the experiment again, which keeps the finished jobs"));
+    let damaged = |error| error!("{error}; run the experiment again, which keeps the finished jobs");
     let read = || match serde_json::from_slice::<Versioned<serde::de::IgnoredAny>>(&bytes).map_err(damaged)?.format {
         store::FORMAT => Ok(serde_json::from_slice::<Versioned<Plan>>(&bytes).map_err(damaged)?.plan),
         other => Err(store::unknown_format(other)),
     };
     let plan = read().in_file(&path)?;
     if plan.subjects.iter().any(|subject| subject.versions.len() <= usize::from(subject.is_history)) {
-        return Err(Error::new("versions are missing; run the experiment again").in_file(path));
+        return Err(error!("versions are missing; run the experiment again").in_file(path));
     }
     Ok(plan)
 }

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 
 use super::plan::SettingValues;
 use super::sweep::parse;
-use crate::error::Result;
 use crate::samplers::{self, Sampler};
+use crate::support::error::Result;
 
 type Factory = dyn Fn(&SettingValues) -> Result<Box<dyn Sampler>> + Send + Sync;
 

@@ -7,12 +7,12 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::results::Status;
-use crate::control::Control;
 use crate::coverage::{Criterion, Judge};
-use crate::error::Error;
 use crate::model::Model;
 use crate::sample::Sample;
 use crate::samplers::{Sampler, Task};
+use crate::support::control::Control;
+use crate::support::error::Error;
 
 /// The seeds of one job.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

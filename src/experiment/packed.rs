@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::store::{Key, Store};
-use crate::bits::BitMatrix;
-use crate::error::Result;
 use crate::model::{FeatureScope, Lit, Model, ModelBuilder, Role, inverse};
 use crate::sample::Sample;
+use crate::support::bits::BitMatrix;
+use crate::support::error::Result;
 
 /// Work goes through a history in order, so few lists of features are in use at a time.
 const FEATURE_LISTS_KEPT: usize = 16;

@@ -15,9 +15,9 @@ use super::ordering::{Prioritizer, ProductLineRecord};
 use super::packed::SampleId;
 use super::store::Key;
 use crate::coverage::Criterion;
-use crate::error::{Error, Result, bail};
-use crate::seed;
 use crate::stability::Renames;
+use crate::support::error::{Error, Result, bail};
+use crate::support::seed;
 
 /// Settings by name.
 pub type SettingValues = BTreeMap<String, Value>;
@@ -150,7 +150,7 @@ impl Shard {
     /// Part `number` of `count`, counted from 1.
     pub fn new(number: usize, count: usize) -> Result<Self> {
         if !(1..=count).contains(&number) || count > Self::MAX {
-            bail!("a shard is I/N with I from 1 to N, and N at most {}", Self::MAX);
+            bail!(BadRequest, "a shard is I/N with I from 1 to N, and N at most {}", Self::MAX);
         }
         Ok(Self { index: number - 1, count })
     }

@@ -15,11 +15,11 @@ use super::plan::{Plan, SettingValues, Subject, Treatment};
 use super::survey::{Input, survey};
 use super::sweep::parse;
 use super::treatments::{Source, treatments};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{Lines, parse_toml, read_text};
-use crate::memory;
 use crate::model::history::{Generator, History, Selection};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::files::{Lines, parse_toml, read_text};
+use crate::support::memory;
 
 /// Each job has a row in memory when the tables are made; so many take about 10 GiB.
 const MAX_JOBS: f64 = 1e7;
@@ -78,9 +78,9 @@ impl Reader<'_> {
         if file.product_line.is_empty() != file.prioritizer.is_empty() {
             bail!("ordering tests takes both a [[product_line]] and a [[prioritizer]]; add the one that is missing");
         } else if !has_models && (file.product_line.is_empty() || !file.sampler.is_empty()) {
-            bail!("there is nothing to sample; add a [[history]] or a [[model]]");
+            bail!(BadRequest, "there is nothing to sample; add a [[history]] or a [[model]]");
         } else if has_models && file.sampler.is_empty() {
-            bail!("there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
+            bail!(UnknownName, "there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
         }
         if let Some((key, _)) =
             file.published.iter().flat_map(|table| &table.values).find(|(_, value)| !value.is_finite())
@@ -93,7 +93,10 @@ impl Reader<'_> {
         let versions: usize = inputs.iter().map(|input| input.history.versions().len()).sum();
         let jobs = versions as f64 * treatments.len() as f64 * repetitions as f64;
         if jobs > MAX_JOBS {
-            bail!("the experiment has {jobs} jobs, but the limit is {MAX_JOBS}; lower `repetitions` or split it");
+            bail!(
+                TooLarge,
+                "the experiment has {jobs} jobs, but the limit is {MAX_JOBS}; lower `repetitions` or split it"
+            );
         }
 
         // Solving may take for ever, so where limits are set it is left to the jobs.
@@ -103,12 +106,12 @@ impl Reader<'_> {
             inputs.iter().map(|input| survey(input, may_solve, &mut unseen, control)).try_collect()?;
         let mut models = subjects.iter().flat_map(|subject| &subject.versions).map(|version| &version.model);
         if let Some(Err(fault)) = models.clone().next().filter(|_| models.all(Result::is_err)) {
-            return Err(Error::new(format_args!("no model can be sampled: {fault}")));
+            return Err(error!("no model can be sampled: {fault}"));
         }
         for entry in &file.group {
             let group = entry.get_ref();
             if let Some(name) = group.features.iter().find(|name| unseen.contains(name.as_str())) {
-                bail!(at self.line(entry), "no version has the feature `{name}` of the group `{}`; correct it", group.name);
+                bail!(UnknownName at self.line(entry), "no version has the feature `{name}` of the group `{}`; correct it", group.name);
             }
         }
         let (prioritizers, (product_lines, lines)) = (self.prioritizers()?, self.product_lines(control)?);
@@ -139,7 +142,7 @@ impl Reader<'_> {
         for (line, namesakes) in itertools::chain!(histories, generated, models) {
             let namesakes = namesakes.at_line(line)?;
             if let Some(Input { name, .. }) = inputs.iter().find(|other| other.name == namesakes[0].name) {
-                bail!(at line, "`{name}` is named twice; give each history and model a `name` of its own");
+                bail!(BadRequest at line, "`{name}` is named twice; give each history and model a `name` of its own");
             }
             for input in namesakes {
                 match scopes[..] {
@@ -160,7 +163,7 @@ impl Reader<'_> {
         let (selection, revisions) = (entry.selection(), entry.revisions());
         let input = match &entry.git {
             Some(_) if entry.path.is_some() || entry.dataset.is_some() => {
-                bail!("a history from `git` has no `path` or `dataset`; name the model with `file`")
+                bail!(BadRequest, "a history from `git` has no `path` or `dataset`; name the model with `file`")
             }
             Some(git) => {
                 let history =
@@ -169,11 +172,17 @@ impl Reader<'_> {
                 let name = entry.name.clone().or(selection.file.map(|file| stem(file.as_ref())));
                 Input::new(name.unwrap_or_default(), history)
             }
-            None if revisions.is_given() => bail!("`revisions` and `per` need a repository; name it with `git`"),
+            None if revisions.is_given() => {
+                bail!(BadRequest, "`revisions` and `per` need a repository; name it with `git`")
+            }
             None => self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &selection)?,
         };
         if let [only] = input.history.versions() {
-            bail!("the history has only the version `{}`; add another, or list it as a [[model]]", only.name);
+            bail!(
+                BadRequest,
+                "the history has only the version `{}`; add another, or list it as a [[model]]",
+                only.name
+            );
         }
         let accepted = entry.accept.iter().map(|name| input.history.position(name)).try_collect()?;
         Ok(Input { is_history: true, accepted, renames: entry.rename.clone(), ..input })
@@ -185,7 +194,11 @@ impl Reader<'_> {
         let combinations = lists.combinations()?.into_iter().map(|combination| combination.values);
         let combinations = combinations.unique().collect_vec();
         if combinations.len() > MAX_GENERATED {
-            bail!("the lists make {} histories, but the limit is {MAX_GENERATED}; shorten them", combinations.len());
+            bail!(
+                TooLarge,
+                "the lists make {} histories, but the limit is {MAX_GENERATED}; shorten them",
+                combinations.len()
+            );
         }
         let generate = |mut settings: SettingValues| {
             let history = parse::<Generator>(&settings)?.history(self.locator.control)?;

@@ -231,7 +231,7 @@ impl RunRecord {
             host: System::host_name().unwrap_or_default(),
             system: format!("{} {}", System::long_os_version().unwrap_or_default(), std::env::consts::ARCH),
             cpu: system.cpus().first().map(|cpu| cpu.brand().to_owned()).unwrap_or_default(),
-            memory_bytes: crate::memory::capacity(),
+            memory_bytes: crate::support::memory::capacity(),
             threads: rayon::current_num_threads(),
             ..Self::default()
         }

@@ -12,9 +12,9 @@ use super::read::Experiment;
 use super::results::{JobRecord, RunRecord};
 use super::schedule::drain;
 use super::store::Key;
-use crate::control::Control;
-use crate::error::{Result, bail};
-use crate::text::did_you_mean;
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 /// How much of one treatment's work on one subject is left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,7 +138,11 @@ impl Experiment {
         let known = || samplers().chain(self.plan.prioritizers.iter().map(|prioritizer| prioritizer.label.as_str()));
         if let Some(label) = labels.iter().find(|label| !known().any(|known| known.eq_ignore_ascii_case(label))) {
             let hint = did_you_mean(label, known());
-            bail!("the experiment has no sampler `{label}`{hint}; choose one of {}", known().unique().join(", "));
+            bail!(
+                UnknownName,
+                "the experiment has no sampler `{label}`{hint}; choose one of {}",
+                known().unique().join(", ")
+            );
         }
         Ok(samplers().positions(|known| labels.iter().any(|label| known.eq_ignore_ascii_case(label))).collect())
     }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::{Mutex, PoisonError};
 
-use crate::control::Control;
-use crate::error::Result;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// Does the items, least first. An item may return a successor, as the links of a chain do; they
 /// count towards `total`. Each thread has a `State` of its own. The first error ends the work.

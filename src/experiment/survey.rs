@@ -9,14 +9,14 @@ use rustc_hash::FxHashSet;
 use super::packed::PackedModel;
 use super::plan::{Change, SettingValues, Subject, VersionRecord};
 use super::store::Key;
-use crate::control::Control;
 use crate::coverage::Relation;
-use crate::error::{Result, bail};
 use crate::model::history::{History, clause_digests};
 use crate::model::{FeatureScope, Model};
 use crate::solver::{self, Solver};
 use crate::stability::{FeatureChanges, Renames};
-use crate::text::did_you_mean;
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 /// So many likely renames are shown for one break.
 const RENAMES_SUGGESTED: usize = 3;
@@ -60,7 +60,11 @@ impl Input {
         };
         let unknown = [old, new].into_iter().find(|name| !come_and_go.contains(name));
         let hint = unknown.map(|name| did_you_mean(name, come_and_go.iter().map(String::as_str))).unwrap_or_default();
-        bail!("in the history `{}`, no version drops `{old}` and brings `{new}`{hint}; correct `rename`", self.name)
+        bail!(
+            UnknownName,
+            "in the history `{}`, no version drops `{old}` and brings `{new}`{hint}; correct `rename`",
+            self.name
+        )
     }
 
     pub fn model(&self, version: usize) -> Result<Model> {
@@ -166,6 +170,7 @@ pub(super) fn survey(
     input.ensure_renames_apply(&records, &come_and_go)?;
     if !breaks.is_empty() {
         bail!(
+            Mismatch,
             "in the history `{}`, neighbouring versions share under a tenth of their features:\n{}\n\
              list a placeholder or stray under `exclude`, new names under `rename`, or a real break under `accept`",
             input.name,

@@ -12,9 +12,9 @@ use toml::Spanned;
 
 use super::plan::SettingValues;
 use super::schema;
-use crate::error::{Locate, Result, bail};
-use crate::files::Lines;
-use crate::text::did_you_mean;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::Lines;
+use crate::support::text::did_you_mean;
 
 /// Keys whose value is a list by nature.
 pub(super) const LISTS: [&str; 3] = ["command", "files", "paired"];
@@ -93,6 +93,7 @@ impl Lists {
         let length = |keys: &Vec<String>| self.0[&keys[0]].0.len();
         if axes.iter().map(|keys| length(keys) as f64).product::<f64>() > MAX_COMBINATIONS {
             bail!(
+                TooLarge,
                 "the lists make more than {MAX_COMBINATIONS} combinations; shorten them, or list some under `paired`"
             );
         }
@@ -110,10 +111,14 @@ impl Lists {
         let Some((written, _)) = self.0.get("paired") else { return Ok(Vec::new()) };
         let keys: Vec<String> = serde_json::from_value(written[0].clone())?;
         if let Some(key) = keys.iter().find(|&key| !self.0.contains_key(key)) {
-            bail!("`{key}` is paired, but has no list{}", did_you_mean(key, self.0.keys().map(String::as_str)));
+            bail!(
+                BadRequest,
+                "`{key}` is paired, but has no list{}",
+                did_you_mean(key, self.0.keys().map(String::as_str))
+            );
         } else if !keys.iter().map(|key| self.0[key].0.len()).all_equal() {
             let lengths = keys.iter().map(|key| format!("`{key}` has {}", self.0[key].0.len())).join(", ");
-            bail!("paired lists must be equally long, but {lengths}");
+            bail!(BadRequest, "paired lists must be equally long, but {lengths}");
         }
         Ok(keys)
     }

@@ -15,9 +15,9 @@ use super::store::Key;
 use super::survey::Input;
 use super::sweep::{Combination, Lists, Sweep};
 use crate::coverage::{Criterion, ensure_supported};
-use crate::error::{Error, Locate, Result, bail};
 use crate::sample::Recording;
 use crate::samplers::{self, Sampler, Settings};
+use crate::support::error::{Error, Locate, Result, bail};
 
 /// Where a treatment's samples come from.
 pub(super) enum Source {
@@ -57,7 +57,7 @@ pub(super) fn treatments(reader: &Reader, inputs: &[Input]) -> Result<Vec<(Treat
         for combination in lists.combinations().at_line(line)? {
             let (treatment, source) = builder.treatment(combination, &lists).at_line(line)?;
             if !seen.insert((treatment.label.clone(), treatment.seed, treatment.describe_settings())) {
-                bail!(at line, "`{}` stands twice with the same settings; remove one, or give it a `label`", treatment.label);
+                bail!(BadRequest at line, "`{}` stands twice with the same settings; remove one, or give it a `label`", treatment.label);
             }
             treatments.push((treatment, source));
         }
@@ -79,7 +79,7 @@ impl Builder<'_> {
     fn treatment(&mut self, mut keys: Combination, lists: &Lists) -> Result<(Treatment, Source)> {
         let (file, host) = (self.reader.file, self.reader.host);
         if let Some(limit) = ["time_limit", "memory_limit"].into_iter().find(|limit| lists.is_swept(limit)) {
-            bail!("`{limit}` cannot be a list, since it does not change a sample; give the highest");
+            bail!(BadRequest, "`{limit}` cannot be a list, since it does not change a sample; give the highest");
         }
         let (common, own_limits): (CommonKeys, Limits) = (keys.take()?, keys.take()?);
         let limits = Limits {
@@ -92,7 +92,9 @@ impl Builder<'_> {
         settings.retain(|key, _| lists.is_swept(key));
         let name = common.name.as_deref().map(str::to_ascii_lowercase);
         let (sampler, (source, source_key, files)) = match (keys.values.contains_key("command"), &name) {
-            (true, None) if common.label.is_none() => bail!("an outside sampler needs a `label` for the tables"),
+            (true, None) if common.label.is_none() => {
+                bail!(BadRequest, "an outside sampler needs a `label` for the tables")
+            }
             (true, _) => (COMMAND, self.outside(&mut keys, lists)?),
             (false, Some(name)) if name == RECORDED => (RECORDED, self.recording(&mut keys, lists)?),
             (false, Some(name)) => {
@@ -105,12 +107,19 @@ impl Builder<'_> {
                 (name.as_str(), (Source::Sampler(sampler), key, BTreeMap::new()))
             }
             (false, None) => {
-                bail!("a [[sampler]] needs a `command` or a `name`: one of {}, {RECORDED}", samplers::NAMES.join(", "))
+                bail!(
+                    BadRequest,
+                    "a [[sampler]] needs a `command` or a `name`: one of {}, {RECORDED}",
+                    samplers::NAMES.join(", ")
+                )
             }
         };
         ensure_supported(strength)?;
         if host.worker.is_none() && (sampler == COMMAND || limits != Limits::default()) {
-            bail!("limits and outside samplers need worker processes; name their command with `Host::with_worker`");
+            bail!(
+                BadRequest,
+                "limits and outside samplers need worker processes; name their command with `Host::with_worker`"
+            );
         }
 
         let groups = file.group.iter().map(|group| group.get_ref().clone()).collect_vec();

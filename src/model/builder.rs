@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::constraint::{Provenance, Record, Wording, quote};
 use super::limits::{MAX_CLAUSES, MAX_FEATURES, MAX_VARIABLES, ensure_at_most};
 use super::{Cnf, FeatureScope, Lit, Model, inverse, name_key, normalize};
-use crate::error::{Error, Locate, Result, bail};
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::text::{did_you_mean, excerpt};
 
 /// What a named variable stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +125,7 @@ impl ModelBuilder {
     pub fn feature(&self, name: &str) -> Result<Lit> {
         self.find(name).ok_or_else(|| {
             let hint = did_you_mean(name, self.names.iter().map(String::as_str));
-            Error::new(format_args!("the model declares no feature `{}`{hint}", excerpt(name))).at_line(self.line)
+            error!(UnknownName, "the model declares no feature `{}`{hint}", excerpt(name)).at_line(self.line)
         })
     }
 
@@ -206,7 +206,7 @@ impl ModelBuilder {
         if self.features.is_empty() {
             bail!("the model has no features; check the export that wrote it");
         } else if counted == 0 {
-            bail!("the model has only abstract features; `--features all` counts them");
+            bail!(BadRequest try CountAbstractFeatures, "the model has only abstract features; count them too");
         }
         order.extend(others);
         if !order.is_sorted() {

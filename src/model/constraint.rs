@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Cnf, Lit, Model};
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 /// One statement of a model: a rule, a clause of a DIMACS file, or a relation in the feature tree.
 /// It prints as `file:line: text`.

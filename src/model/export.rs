@@ -8,8 +8,8 @@ use super::formats::dimacs::{TYPE_WORDS, is_helper_name, without_symbol_type};
 use super::limits::MAX_VARIABLES;
 use super::names::{ARTIFICIAL_ROOT, HELPER_PREFIX};
 use super::{Lit, Model, Role, inverse};
-use crate::error::{Result, bail};
-use crate::files::escape_xml;
+use crate::support::error::{Result, bail};
+use crate::support::files::escape_xml;
 
 const NUMBER_BYTES: usize = MAX_VARIABLES.ilog10() as usize + 1;
 
@@ -49,7 +49,7 @@ impl Model {
             if !counts {
                 writeln!(out, "c {number}$ {}", name.replace(['\n', '\r'], " "))?;
             } else if name.contains(['\n', '\r']) || without_symbol_type(name.trim()) != name.trim() {
-                bail!("DIMACS cannot hold the name {name:?} of {}; rename the feature", self.source);
+                bail!(Unsupported, "DIMACS cannot hold the name {name:?} of {}; rename the feature", self.source);
             } else {
                 writeln!(out, "c {number} {name}")?;
             }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::{Lit, ModelBuilder};
-use crate::error::Result;
+use crate::support::error::Result;
 
 impl ModelBuilder {
     /// Requires that a selected `parent` has an `allowed` number of `members`, which must be its

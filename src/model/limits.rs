@@ -1,6 +1,6 @@
 //! The most that a model may have. Linux has 80,000 features and a million clauses.
 
-use crate::error::{Result, bail};
+use crate::support::error::{Result, bail};
 
 /// The most features, abstract ones included.
 pub(crate) const MAX_FEATURES: usize = 1_000_000;
@@ -23,7 +23,7 @@ pub(crate) const MAX_IMPORT_DEPTH: usize = 32;
 /// Fails if `count` of `things` are more than `limit`.
 pub(crate) fn ensure_at_most(count: usize, limit: usize, things: &str) -> Result<()> {
     if count > limit {
-        bail!("{count} {things} are more than the limit of {limit}");
+        bail!(TooLarge, "{count} {things} are more than the limit of {limit}");
     }
     Ok(())
 }
@@ -31,7 +31,7 @@ pub(crate) fn ensure_at_most(count: usize, limit: usize, things: &str) -> Result
 /// The level below `depth`, if there may be one.
 pub(crate) fn deeper(depth: usize) -> Result<usize> {
     if depth >= MAX_NESTING {
-        bail!("this is nested deeper than the limit of {MAX_NESTING} levels");
+        bail!(TooLarge, "this is nested deeper than the limit of {MAX_NESTING} levels");
     }
     Ok(depth + 1)
 }

@@ -1,6 +1,6 @@
 //! Literals, and sets of them.
 
-use crate::bits::{self, Bits};
+use crate::support::bits::{self, Bits};
 
 /// A variable with a value. Variable `v` has the literals `2v` (selected) and `2v + 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -32,13 +32,27 @@ pub use literal::Lit;
 pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals};
 pub(crate) use names::{ARTIFICIAL_ROOT, is_scaffolding, name_key};
 
-use crate::error::{Error, Locate, Result};
-use crate::files;
-use crate::seed;
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Locate, Result, error};
+use crate::support::files;
+use crate::support::seed;
+use crate::support::text::{did_you_mean, excerpt};
 
 /// Which features count for coverage and similarity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::VariantArray,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum FeatureScope {
     /// Features with an implementation
@@ -98,7 +112,7 @@ impl Model {
     /// # Ok::<(), sampline::Error>(())
     /// ```
     pub fn parse(text: &str, source: &str, scope: FeatureScope) -> Result<Self> {
-        let read = &|_: &Path| Err(Error::new("imports need a model that is read from its file"));
+        let read = &|_: &Path| Err(error!(BadRequest, "imports need a model that is read from its file"));
         Self::parse_in(text, Surroundings { source, read }, scope)
     }
 
@@ -162,7 +176,7 @@ impl Model {
     pub fn variable(&self, name: &str) -> Result<usize> {
         self.find(name).ok_or_else(|| {
             let hint = did_you_mean(name, self.features.iter().map(String::as_str));
-            Error::new(format_args!("{} has no feature `{}`{hint}", self.source, excerpt(name)))
+            error!(UnknownName, "{} has no feature `{}`{hint}", self.source, excerpt(name))
         })
     }
 

@@ -1,9 +1,9 @@
 //! Small tables of text, as people and spreadsheets save them.
 
-use crate::error::{Result, bail};
-use crate::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow};
-use crate::files::without_bom;
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow};
+use crate::support::files::without_bom;
+use crate::support::text::excerpt;
 
 /// The header, which is the first row with two cells or more and one of them `title`, and the rows below it.
 pub(super) fn parse(text: &str, title: &str) -> Result<(TextRow, Vec<TextRow>)> {

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::statistics::confidence_interval;
-use crate::average::mean;
 use crate::experiment::{JobRecord, PairRecord, Plan, Results, Series, SettingValues, Subject, Treatment, plain};
+use crate::support::average::mean;
 
 /// The settings under which treatments are compared with each other.
 pub(super) const CONDITIONS: [&str; 3] = ["t", "shuffle", "reseed"];

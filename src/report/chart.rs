@@ -9,9 +9,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::statistics::quartiles;
-use crate::average::mean;
-use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::support::average::mean;
+use crate::support::error::{Error, Result};
+use crate::support::text::printable;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;

@@ -7,9 +7,9 @@ use super::Table;
 use super::cells::{CONDITIONS, Cell, treatment_settings};
 use super::frame::Frame;
 use super::statistics::{SignedRank, confidence_interval, holm, signed_rank, superiority};
-use crate::average::mean;
-use crate::error::Result;
 use crate::experiment::Results;
+use crate::support::average::mean;
+use crate::support::error::Result;
 
 /// In a larger family, each treatment is compared with the first only.
 const ALL_PAIRS_UP_TO: usize = 50;

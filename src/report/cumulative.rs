@@ -11,15 +11,15 @@ use super::output::Content;
 use super::sheet::Sheet;
 use super::{Table, page};
 use crate::coverage::{Basis, Cumulative, Level, Step};
-use crate::error::{Locate, Result, bail};
-use crate::files::write_atomically;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::write_atomically;
 
 /// The files that [`write_cumulative`] writes: the table, the curve and the page.
 pub const CUMULATIVE_FILES: [&str; 3] = ["cumulative.csv", "cumulative.svg", "cumulative.html"];
 
 /// Writes the coverage after each product of the product line `name` into a folder.
 pub fn write_cumulative(cumulative: &Cumulative, name: &str, folder: &Path) -> Result<()> {
-    let Some(last) = cumulative.steps().last() else { bail!("there is no tested product to report on") };
+    let Some(last) = cumulative.steps().last() else { bail!(BadRequest, "there is no tested product to report on") };
     let (table, svg) = (table(cumulative.steps())?, curve(cumulative)?);
     let (header, rows) = cumulative.table();
     let sheet = Sheet::of_text(CUMULATIVE_FILES[0], &header.iter().map(String::as_str).collect_vec(), rows.into_iter());

@@ -7,27 +7,22 @@ use rayon::prelude::*;
 
 use super::cells::{subject_name, treatment_names};
 use super::output::file_names;
-use crate::control::Control;
-use crate::error::{Locate, Result, bail};
 use crate::experiment::{ResultFolder, Series};
-use crate::files::write_atomically;
 use crate::sample::Format;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::write_atomically;
 
 /// Which jobs to export. What is not given does not narrow the choice.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// Only this history
-    #[arg(long, value_name = "NAME")]
     pub history: Option<String>,
     /// Only this version
-    #[arg(long = "model-version", value_name = "NAME")]
     pub version: Option<String>,
     /// The sampler: only the one with this label
-    #[arg(long, value_name = "LABEL")]
     pub sampler: Option<String>,
     /// Only this repetition, counted from 1
-    #[arg(long, value_name = "N")]
     pub repetition: Option<usize>,
 }
 
@@ -63,7 +58,7 @@ pub fn export(
     let all = results.series.iter().flat_map(|series| (0..series.samples.len()).map(move |at| (series, at)));
     let chosen = all.filter(is_chosen).collect_vec();
     if chosen.is_empty() {
-        bail!("no stored sample matches; samples.csv lists the histories, versions and samplers");
+        bail!(BadRequest, "no stored sample matches; samples.csv lists the histories, versions and samplers");
     }
 
     let extension = format.extension().map(|extension| format!(".{extension}")).unwrap_or_default();

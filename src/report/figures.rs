@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::cells::{Cell, present};
 use super::chart::{self, GREY, MAX_POINTS, Trace};
-use crate::error::Result;
 use crate::experiment::Change;
+use crate::support::error::Result;
 
 /// More treatments than these cannot be told apart in one figure.
 pub(super) const MAX_TREATMENTS: usize = 100;

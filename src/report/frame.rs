@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Table;
 use super::cells::{CONDITIONS, treatment_settings};
-use crate::error::{Error, Result};
 use crate::experiment::{Plan, SettingValues, plain};
+use crate::support::error::{Error, Result};
 
 pub(super) struct Frame<Row> {
     rows: Vec<Row>,

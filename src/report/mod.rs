@@ -23,8 +23,8 @@ pub(crate) use cumulative::{CUMULATIVE_FILES, write_cumulative};
 pub(crate) use export::{Selection, export};
 pub(crate) use published::check_published;
 
-use crate::error::Result;
 use crate::experiment::Results;
+use crate::support::error::Result;
 use cells::Cell;
 use sheet::Sheet;
 

@@ -7,10 +7,10 @@ use super::cells::Cell;
 use super::chart::{self, Trace};
 use super::figures::{Figure, MAX_TREATMENTS};
 use super::frame::Frame;
-use crate::average::mean;
-use crate::error::Result;
 use crate::experiment::{Ordering, Plan, Results};
 use crate::regression::prioritize::Record;
+use crate::support::average::mean;
+use crate::support::error::Result;
 
 fn records(ordering: &Ordering) -> &[Record] {
     ordering.record.as_ref().map_or(&[], |record| &record.products)

@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::cells::subject_name;
 use super::sheet::Sheet;
 use super::{Report, figures, orderings, page};
-use crate::error::{Error, Locate, Result};
 use crate::experiment::{Plan, RunRecord};
-use crate::files::managed::{is_inside, remove_empty_parents};
-use crate::files::table::defused;
+use crate::support::error::{Locate, Result, error};
+use crate::support::files::managed::{is_inside, remove_empty_parents};
+use crate::support::files::table::defused;
 
 const PROVENANCE: &str = "provenance.json";
 
@@ -149,8 +149,7 @@ impl Inventory {
         match unknown.find(|path| path.exists()) {
             // A report that was killed leaves its draft, and may have left files that it had not listed yet.
             Some(path) if drafts(folder).next().is_none() => {
-                Err(Error::new("no report wrote this file, so it stays; move it, or choose another --out")
-                    .in_file(path))
+                Err(error!("no report wrote this file, so it stays; move it, or choose another --out").in_file(path))
             }
             _ => Ok(()),
         }

@@ -9,7 +9,7 @@ use super::cells::{subject_name, treatment_names};
 use super::figures::Figure;
 use super::sheet::Sheet;
 use crate::experiment::{Plan, ProductLineRecord, Results, RunRecord, Subject};
-use crate::text::printable;
+use crate::support::text::printable;
 
 /// Subjects whose figures do not fit in this stay in their files, so that the page stays under 5 MB.
 const FIGURE_BYTES: usize = 3_500_000;

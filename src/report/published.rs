@@ -5,9 +5,9 @@ use polars::prelude::*;
 
 use super::frame::Frame;
 use super::{Table, tables};
-use crate::error::{Result, bail};
 use crate::experiment::{Plan, Published, Results, plain};
-use crate::text::did_you_mean;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 /// Fails if an experiment's published values name a table or column that its report will not
 /// have. That is better known before a run than after it.
@@ -46,14 +46,14 @@ fn rows<'a>(published: &'a Published, tables: &[Table]) -> Result<Vec<Row<'a>>> 
     let name = published.table.as_deref().unwrap_or("stability");
     let Some(Table { frame, .. }) = tables.iter().find(|table| table.name == name) else {
         let known = tables.iter().map(|table| table.name).join(", ");
-        bail!("[[published]] names the table `{name}`; choose one of {known}");
+        bail!(UnknownName, "[[published]] names the table `{name}`; choose one of {known}");
     };
     let column = |wanted: &str| match frame.column(wanted) {
         Ok(column) => Ok(column),
         Err(_) => {
             let known = || frame.columns().iter().map(|column| column.name().as_str());
             let (hint, known) = (did_you_mean(wanted, known()), known().join(", "));
-            bail!("[[published]] names the column `{wanted}`{hint}, but `{name}` has only {known}")
+            bail!(UnknownName, "[[published]] names the column `{wanted}`{hint}, but `{name}` has only {known}")
         }
     };
     let holds = |name: &str, value: &str| -> Result<BooleanChunked> {

@@ -8,7 +8,7 @@ use polars::prelude::*;
 
 use super::Table;
 use super::cells::CONDITIONS;
-use crate::text::{aligned, printable};
+use crate::support::text::{aligned, printable};
 
 /// The terminal and the page show so many rows of a table; the files have all.
 const ROWS_SHOWN: usize = 200;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use polars::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use crate::average::mean;
+use crate::support::average::mean;
 
 /// Up to this many differences, the signed-rank test counts all assignments of signs.
 const EXACT_UP_TO: usize = 50;

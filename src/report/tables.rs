@@ -7,9 +7,9 @@ use super::cells::Cell;
 use super::frame::Frame;
 use super::statistics::{deviation, quartiles};
 use super::{Table, comparisons, orderings};
-use crate::average::mean;
-use crate::error::Result;
 use crate::experiment::{Plan, Results, SampleRecord, Series};
+use crate::support::average::mean;
+use crate::support::error::Result;
 
 /// The tables in the order in which the page shows them.
 pub(super) fn all(results: &Results, cells: &[Cell]) -> Result<Vec<Table>> {

@@ -8,11 +8,11 @@ use super::folder::TextFile;
 use super::partial::{Resolver, Row};
 use super::table::writer::selected;
 use super::{PartialSample, Sample};
-use crate::bits::{self, Bits};
-use crate::error::{Result, bail};
-use crate::files::{Xml, content_lines, escape_xml};
 use crate::model::{ARTIFICIAL_ROOT, Model, Role, name_key};
-use crate::text::excerpt;
+use crate::support::bits::{self, Bits};
+use crate::support::error::{Result, bail};
+use crate::support::files::{Xml, content_lines, escape_xml};
+use crate::support::text::excerpt;
 
 pub(super) fn is_xml(text: &str) -> bool {
     ["<?xml", "<!--", "<configuration", "<extendedConfiguration"]
@@ -54,7 +54,7 @@ pub(super) fn parse_lists(files: &[TextFile], model: &Model) -> Result<PartialSa
 pub(super) fn list_writer(sample: &Sample) -> Result<impl Fn(&[u64]) -> String + use<>> {
     let line = |name: &String| match name {
         _ if name.contains(['\n', '\r']) => {
-            bail!("a .config file cannot hold the name {name:?}; choose another format")
+            bail!(Unsupported, "a .config file cannot hold the name {name:?}; choose another format")
         }
         _ if name.contains(char::is_whitespace) || name.starts_with(['#', '"', '<']) => Ok(format!("\"{name}\"\n")),
         _ => Ok(format!("{name}\n")),

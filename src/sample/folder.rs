@@ -7,13 +7,13 @@ use itertools::Itertools;
 
 use super::Format;
 use super::partial::Place;
-use crate::bits::BitMatrix;
-use crate::control::Control;
-use crate::error::{Locate, Result, bail};
-use crate::files::managed::Managed;
-use crate::files::{self, into_text, visit_files};
 use crate::model::limits::ensure_at_most;
-use crate::text::some_of;
+use crate::support::bits::BitMatrix;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::managed::Managed;
+use crate::support::files::{self, into_text, visit_files};
+use crate::support::text::some_of;
 
 /// A file of one configuration.
 pub(super) struct TextFile {

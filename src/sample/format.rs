@@ -4,18 +4,32 @@ use std::fmt;
 use std::io::Write;
 use std::path::Path;
 
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, TextFile};
 use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files;
-use crate::files::is_tree;
 use crate::model::{FeatureScope, Model, is_dimacs};
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::files;
+use crate::support::files::is_tree;
 
 /// A way to store configurations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::VariantArray,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
     /// A header of feature names, and a row of 0 and 1 per configuration
@@ -49,11 +63,14 @@ pub enum Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.to_possible_value().unwrap_or_default().get_name())
+        f.write_str(self.into())
     }
 }
 
 impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
     /// The format that a file or folder has. Some can only be told with the `model`.
     pub fn of(path: &Path, model: Option<&Model>) -> Result<Self> {
         Ok(read(path, None, model)?.1)
@@ -72,12 +89,16 @@ impl Format {
     /// The format to write where none is chosen: JSON to a `.json` file, and CSV to a plain name.
     pub(crate) fn for_path(path: &Path) -> Result<Self> {
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(Error::new("this is a folder; name a file, or choose a format with `--to`").in_file(path));
+            return Err(error!(BadRequest try NameOutputFormat, "this is a folder; name a file, or choose a format")
+                .in_file(path));
         }
         match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
             "json" => Ok(Self::Json),
             "csv" | "txt" | "" => Ok(Self::Csv),
-            _ => Err(Error::new("this name does not tell the format; choose one with `--to`").in_file(path)),
+            _ => {
+                Err(error!(BadRequest try NameOutputFormat, "this name does not tell the format; choose one")
+                    .in_file(path))
+            }
         }
     }
 
@@ -111,7 +132,9 @@ impl Format {
     fn needed(self, model: Option<&Model>) -> Result<&Model> {
         match model {
             Some(model) => Ok(model),
-            None => bail!("a sample in the format `{self}` does not list its features; name its model with `--model`"),
+            None => {
+                bail!(BadRequest try NameModel, "a sample in the format `{self}` does not list its features; name its model")
+            }
         }
     }
 }
@@ -128,7 +151,11 @@ pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -
         // FeatJAR's samples are DIMACS too, and keep their own errors.
         false => parse(&file.text, format, model).map_err(|error| {
             let is_model = !is_dimacs(&file.text) && Model::read(path, FeatureScope::All).is_ok();
-            if is_model { Error::new("this is a model, not a sample; `sampline sample` draws one") } else { error }
+            if is_model {
+                error!(Mismatch, "this is a model, not a sample; `sampline sample` draws one")
+            } else {
+                error
+            }
         }),
     }
     .in_file(path)
@@ -146,7 +173,9 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         () => None,
     });
     let (rows, format) = match format {
-        Some(format) if !format.is_readable() => bail!("the format `{format}` is only written; keep the sample as CSV"),
+        Some(format) if !format.is_readable() => {
+            bail!(Unsupported, "the format `{format}` is only written; keep the sample as CSV")
+        }
         Some(Format::Json) => (json::parse(text)?, Format::Json),
         Some(Format::Matrix) => (numbered::parse_matrix(text, Format::Matrix.needed(model)?)?, Format::Matrix),
         Some(Format::FeatjarDimacs) => (numbered::parse_dimacs(text)?, Format::FeatjarDimacs),
@@ -183,7 +212,9 @@ pub(super) fn parse_files(
 /// Writes a format that is one file.
 pub(super) fn write(sample: &Sample, format: Format, model: Option<&Model>, out: &mut dyn Write) -> Result<()> {
     match format {
-        _ if format.is_folder() => bail!("the format `{format}` has a file per configuration; name a folder with `-o`"),
+        _ if format.is_folder() => {
+            bail!(BadRequest try NameOutput, "the format `{format}` has a file per configuration; name a folder")
+        }
         Format::Csv => table::writer::write_csv(sample, out),
         Format::Json => json::write(sample, out),
         Format::Cargo => pipeline::write_cargo(sample, out),

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use super::partial::{Place, Row};
 use super::table::writer::selected;
 use super::{PartialSample, Sample, ensure_distinct};
-use crate::bits::Bits;
-use crate::error::{Error, Result, bail};
 use crate::model::name_key;
-use crate::text::excerpt;
+use crate::support::bits::Bits;
+use crate::support::error::{Result, bail, error};
+use crate::support::text::excerpt;
 
 const VERSION: u64 = 1;
 
@@ -38,10 +38,13 @@ pub(super) fn is_json(text: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<PartialSample> {
-    let located = |error: serde_json::Error| Error::new(format_args!("not a sample: {error}")).at_line(error.line());
+    let located = |error: serde_json::Error| error!("not a sample: {error}").at_line(error.line());
     let Header { version } = serde_json::from_str(text).map_err(located)?;
     if version != VERSION {
-        bail!("the sample has format version {version}, but this Sampline reads version {VERSION}; update it");
+        bail!(
+            Unsupported,
+            "the sample has format version {version}, but this Sampline reads version {VERSION}; update it"
+        );
     }
     let Body { features, configurations } = serde_json::from_str(text).map_err(located)?;
     ensure_distinct(&features)?;

@@ -9,11 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::folder::TextFile;
 use super::partial::Row;
 use super::{PartialSample, Sample};
-use crate::bits::Bits;
-use crate::error::{Locate, Result, bail};
-use crate::files::content_lines;
 use crate::model::{Model, Role, SymbolType, is_scaffolding};
-use crate::text::excerpt;
+use crate::support::bits::Bits;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::content_lines;
+use crate::support::text::excerpt;
 
 const PREFIX: &str = "CONFIG_";
 
@@ -141,7 +141,7 @@ pub(super) fn writer<'a>(sample: &'a Sample, model: Option<&Model>) -> Result<im
     let symbols = meanings.iter().filter(|(symbol, _)| !left_out.contains(symbol));
     let symbols = symbols.filter_map(|&(symbol, _)| Some((symbol, features_of.remove(symbol)?))).collect_vec();
     if let Some((name, _)) = symbols.iter().find(|(symbol, _)| !is_symbol(symbol)) {
-        bail!("`{}` is no Kconfig symbol; choose another format", excerpt(name));
+        bail!(Unsupported, "`{}` is no Kconfig symbol; choose another format", excerpt(name));
     }
     Ok(move |row: &[u64]| {
         let mut text = format!("{FRAGMENT_MARK}\n");

@@ -24,13 +24,13 @@ pub use partial::PartialSample;
 #[cfg(feature = "experiments")]
 pub(crate) use recorded::Recording;
 
-pub use crate::bits::{BitMatrix, Bits};
+pub use crate::support::bits::{BitMatrix, Bits};
 
-use crate::error::{Locate, Result, bail};
 use crate::model::{Model, Role, literals_to_row, name_key};
-use crate::text::{did_you_mean, excerpt, some_of};
+use crate::support::error::{Locate, Remedy, Result, bail, error};
+use crate::support::text::{did_you_mean, excerpt, some_of};
 
-const OUTDATED: &str = "if it was made for another version, `sampline sample --from` brings it up to date";
+const OUTDATED: &str = "if it was made for another version, bring it up to date";
 
 /// Complete configurations over the same features.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,15 +139,18 @@ impl Sample {
         let lacking = unmatched(model.features(), &columns);
         let surplus = unmatched(&self.features, &positions(&self.features, model.features()));
         if !surplus.is_empty() {
-            let hint = did_you_mean(surplus[0], lacking.iter().copied());
-            let remedy = match model.find(surplus[0]).map(|variable| model.role(variable)) {
-                Some(Role::Auxiliary) => "helper variables never count, so remove their columns".to_owned(),
-                Some(_) => "`--features all` counts abstract features too".to_owned(),
-                None => format!("{OUTDATED}{hint}"),
-            };
-            bail!("the sample has {}, which {} does not count; {remedy}", some_of(&surplus), model.source());
+            let mismatch =
+                error!(Mismatch, "the sample has {}, which {} does not count", some_of(&surplus), model.source());
+            return Err(match model.find(surplus[0]).map(|variable| model.role(variable)) {
+                Some(Role::Auxiliary) => mismatch.advising("helper variables never count, so remove their columns"),
+                Some(_) => mismatch.advising("count abstract features too").mended_by(Remedy::CountAbstractFeatures),
+                None => {
+                    let hint = did_you_mean(surplus[0], lacking.iter().copied());
+                    mismatch.advising(&format!("check the name{hint}, or {OUTDATED}")).mended_by(Remedy::UpdateSample)
+                }
+            });
         } else if !lacking.is_empty() {
-            bail!("the sample lacks {} of {}; {OUTDATED}", some_of(&lacking), model.source());
+            bail!(Mismatch try UpdateSample, "the sample lacks {} of {}; {OUTDATED}", some_of(&lacking), model.source());
         }
         Ok(Self::new(model.features().clone(), self.rows.select_columns(columns.into_iter().flatten())))
     }

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::partial::{Place, Resolver, Row};
 use super::table::writer::CellWriter;
 use super::{PartialSample, Sample};
-use crate::bits::{self, BitMatrix, Bits};
-use crate::error::{Result, bail};
-use crate::files::content_lines;
 use crate::model::{FeatureScope, Lit, Model, ModelBuilder, Role, literals_to_row, row_to_literals};
 use crate::solver::Solver;
-use crate::text::excerpt;
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::error::{Result, bail};
+use crate::support::files::content_lines;
+use crate::support::text::excerpt;
 
 pub(super) fn is_matrix(text: &str) -> bool {
     let first = text.lines().find(|line| !line.trim().is_empty());
@@ -36,7 +36,7 @@ pub(super) fn parse_matrix(text: &str, model: &Model) -> Result<PartialSample> {
             cells += 1;
         }
         if cells != variables.len() {
-            bail!(at line, "the row has {cells} cells, but {} has {} variables", model.source(), variables.len());
+            bail!(Mismatch at line, "the row has {cells} cells, but {} has {} variables", model.source(), variables.len());
         }
         rows.push(&row, Place::Line(line))?;
     }
@@ -52,7 +52,10 @@ pub(super) fn write_matrix(sample: &Sample, model: &Model, out: &mut dyn Write) 
         let mut assignment = row_to_literals(row, model.features().len());
         assignment.resize(bits::words_for(2 * variables), 0);
         if variables > model.features().len() && !solver.complete(&mut assignment, |_| false) {
-            bail!("configuration {number} is invalid, so no values of the uncounted variables fit it");
+            bail!(
+                InvalidConfiguration,
+                "configuration {number} is invalid, so no values of the uncounted variables fit it"
+            );
         }
         solutions.push(&literals_to_row(&assignment));
     }

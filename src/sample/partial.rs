@@ -6,11 +6,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Format, Sample, format};
-use crate::bits::{self, BitMatrix, Bits};
-use crate::error::{Error, Result, bail};
 use crate::model::{Lit, Model, inverse, is_scaffolding, without_symbol_type};
 use crate::solver::{Propagator, is_assigned};
-use crate::text::some_of;
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::error::{Error, ErrorKind, Result, bail};
+use crate::support::text::some_of;
 
 /// Rows of decided features. In a table, an empty cell is undecided.
 ///
@@ -112,7 +112,7 @@ impl PartialSample {
             let open = some_of(&open.map(|column| &self.features[column]).collect_vec());
             let cause =
                 format!("configuration {} is partial: it leaves {open} undecided; decide every feature", row + 1);
-            return Err(self.locate(row, Error::new(cause)));
+            return Err(self.locate(row, Error::of(ErrorKind::Partial, cause)));
         }
         Ok(Sample::new(self.features, self.selected))
     }
@@ -125,8 +125,12 @@ impl PartialSample {
     pub(super) fn push(&mut self, row: &Row, place: Place) -> Result<()> {
         // Where a file lists only what is selected, a short one can stand for very many cells.
         let bytes = (self.size() + 1) as u64 * self.features.len().div_ceil(4) as u64;
-        if bytes > crate::files::MAX_FILE_BYTES {
-            bail!("the sample is larger than the limit of {} cells", 4 * crate::files::MAX_FILE_BYTES);
+        if bytes > crate::support::files::MAX_FILE_BYTES {
+            bail!(
+                TooLarge,
+                "the sample is larger than the limit of {} cells",
+                4 * crate::support::files::MAX_FILE_BYTES
+            );
         }
         self.selected.push(&row.selected);
         self.decided.push(&row.decided);

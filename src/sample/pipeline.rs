@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Sample;
 use super::table::writer::selected;
-use crate::error::{Result, bail};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::text::excerpt;
 
 /// The most jobs that GitHub Actions makes of one matrix.
 const MAX_MATRIX_JOBS: usize = 256;
@@ -21,7 +21,7 @@ fn is_cargo_feature(name: &str) -> bool {
 
 pub(super) fn write_cargo(sample: &Sample, out: &mut dyn Write) -> Result<()> {
     if let Some(name) = sample.features().iter().find(|name| !is_cargo_feature(name)) {
-        bail!("`{}` cannot be the name of a Cargo feature; choose another format", excerpt(name));
+        bail!(Unsupported, "`{}` cannot be the name of a Cargo feature; choose another format", excerpt(name));
     }
     for row in sample.rows().rows() {
         let features = selected(sample.features(), row).join(",");
@@ -35,8 +35,9 @@ pub(super) fn write_cargo(sample: &Sample, out: &mut dyn Write) -> Result<()> {
 pub(super) fn write_github_matrix(sample: &Sample, out: &mut dyn Write) -> Result<()> {
     if sample.size() > MAX_MATRIX_JOBS {
         bail!(
+            TooLarge try LimitRows,
             "the sample has {} configurations, but a matrix of GitHub Actions has at most {MAX_MATRIX_JOBS} jobs; \
-             sample with `--limit {MAX_MATRIX_JOBS}`, or write JSON and build several in each job",
+             write JSON and build several in each job, or limit the sample",
             sample.size()
         );
     }

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folder::TextFile;
 use super::{Sample, format};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{Digest, Entry, Spool, into_text, visit_files};
 use crate::model::Model;
-use crate::text::some_of;
+use crate::support::error::{Error, Locate, Result, bail};
+use crate::support::files::{Digest, Entry, Spool, into_text, visit_files};
+use crate::support::text::some_of;
 
 /// Folders of `.config` files, somewhere below a folder named after their version.
 #[derive(Debug)]

@@ -6,16 +6,16 @@ use std::cmp::Reverse;
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 
-use crate::bits::{self, BitMatrix, Bits, vectorized};
-use crate::control::Control;
 use crate::coverage::Demand;
-use crate::error::Result;
 use crate::model::{Lit, literals_to_row};
 use crate::samplers::open_rows::OpenRows;
 use crate::samplers::prefixes::Prefixes;
 use crate::samplers::search::Interaction;
-use crate::seed::{self, Random};
 use crate::solver::Compatibility;
+use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::seed::{self, Random};
 
 /// Rows are compared for a placement until this many words have been read.
 const SCORING_WORDS: usize = 4096;

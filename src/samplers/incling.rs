@@ -6,12 +6,12 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{Outcome, Sampler, Task};
-use crate::bits::{self, BitMatrix, Bits, vectorized};
-use crate::error::Result;
 use crate::model::{Lit, inverse, literals_in};
 use crate::sample::Sample;
-use crate::seed;
 use crate::solver::{Compatibility, Propagator, is_assigned};
+use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::error::Result;
+use crate::support::seed;
 
 /// The IncLing sampler.
 #[derive(Clone, Copy, Debug, Default)]

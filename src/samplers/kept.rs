@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use crate::coverage::Violation;
-use crate::error::{Error, Result};
 use crate::model::{Lit, Model, literals_in};
 use crate::sample::PartialSample;
 use crate::solver::Solver;
+use crate::support::error::{Result, error};
 
 /// The rows as [`Task::kept`](super::Task::kept) takes them. Fails, by name, on one that the model
 /// does not allow.
@@ -25,7 +25,7 @@ pub fn kept_rows(rows: &PartialSample, model: &Model) -> Result<Vec<Vec<Lit>>> {
                     let choices = choices.into_iter().map(|choice| model.describe(choice)).join(" & ");
                     format!(": it has {choices}, which breaks\n  {}", constraints.iter().join("\n  "))
                 });
-            Err(rows.locate(row, Error::new(format_args!("kept row {} is not valid{cause}", row + 1))))
+            Err(rows.locate(row, error!(InvalidConfiguration, "kept row {} is not valid{cause}", row + 1)))
         }
     };
     rows.literals(model)?.into_iter().enumerate().map(check).collect()

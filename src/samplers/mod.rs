@@ -27,12 +27,12 @@ pub use settings::{NAMES, Settings, named};
 pub use stable::Stable;
 pub use yasa::Yasa;
 
-use crate::control::Control;
 use crate::coverage::{Criterion, Demand, MAX_STRENGTH, Witness};
-use crate::error::{Locate, Result, bail};
 use crate::model::{Lit, Model};
 use crate::sample::Sample;
 use crate::solver::{self, Propagator, Solver};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail};
 
 /// An algorithm that draws configurations of a model.
 pub trait Sampler: Send + Sync {
@@ -75,9 +75,11 @@ pub(crate) fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize
     match sampler.strengths().into_inner() {
         (lowest, highest) if (lowest..=highest).contains(&strength) => Ok(()),
         (only, highest) if only == highest => {
-            bail!("`{name}` does not support t = {strength}; choose t = {only} or another sampler")
+            bail!(Unsupported, "`{name}` does not support t = {strength}; choose t = {only} or another sampler")
         }
-        (lowest, highest) => bail!("`{name}` does not support t = {strength}; choose t from {lowest} to {highest}"),
+        (lowest, highest) => {
+            bail!(Unsupported, "`{name}` does not support t = {strength}; choose t from {lowest} to {highest}")
+        }
     }
 }
 
@@ -127,7 +129,7 @@ impl<'a> Task<'a> {
     fn plain_demand(&self, sampler: &dyn Sampler) -> Result<Demand> {
         ensure_strength(sampler, "this sampler", self.criterion.strength)?;
         if !self.criterion.groups.is_empty() {
-            bail!("this sampler cannot cover groups at their own strength; use `compact` or `stable`");
+            bail!(Unsupported, "this sampler cannot cover groups at their own strength; use `compact` or `stable`");
         }
         Ok(self.demands()?.swap_remove(0))
     }

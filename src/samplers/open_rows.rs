@@ -4,10 +4,10 @@ use rand::Rng;
 use rayon::prelude::*;
 
 use super::search::Interaction;
-use crate::bits::{BitMatrix, Bits, Incidence};
 use crate::model::{Lit, literals_in};
-use crate::seed;
 use crate::solver::{LANES, Propagator, Solver, undo};
+use crate::support::bits::{BitMatrix, Bits, Incidence};
+use crate::support::seed;
 
 /// Partial configurations, each closed under propagation.
 ///

@@ -8,12 +8,12 @@ use std::ops::{Range, RangeInclusive};
 
 use super::prefixes::Prefixes;
 use super::{Outcome, Sampler, Task};
-use crate::bits::{BitMatrix, Bits, Incidence, vectorized};
-use crate::error::Result;
 use crate::model::{Lit, literals_in};
 use crate::sample::Sample;
-use crate::seed;
 use crate::solver::{Compatibility, Solver};
+use crate::support::bits::{BitMatrix, Bits, Incidence, vectorized};
+use crate::support::error::Result;
+use crate::support::seed;
 
 /// The first stretch of the order that is listed holds about this many interactions per feature.
 const FIRST_STRETCH: f64 = 8.0;

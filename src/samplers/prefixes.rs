@@ -1,8 +1,8 @@
 //! Going through interactions without listing them: a prefix at a time, with all its last literals.
 
-use crate::bits::{self, BitMatrix, Bits};
 use crate::model::Lit;
 use crate::solver::Compatibility;
+use crate::support::bits::{self, BitMatrix, Bits};
 
 /// The interactions of `strength` literals that have no incompatible pair.
 ///

@@ -5,11 +5,11 @@ use super::construction::construct;
 use super::open_rows::OpenRows;
 use super::reduction::Reduction;
 use super::search::{Goal, Interaction, Rules};
-use crate::bits::{self, BitMatrix};
 use crate::coverage::{Demand, Witness};
-use crate::error::{Locate, Result, bail};
 use crate::model::Lit;
 use crate::solver::{self, Compatibility, Propagator, Solver};
+use crate::support::bits::{self, BitMatrix};
+use crate::support::error::{Locate, Result, bail};
 
 pub(super) struct Problem<'a> {
     pub task: &'a Task<'a>,
@@ -43,7 +43,9 @@ impl<'a> Problem<'a> {
         for row in task.kept {
             match reduction.reduce(row).filter(|literals| solver.solve(literals).is_some()) {
                 Some(literals) => kept.push(literals),
-                None => bail!("kept row {} is no valid choice of counted features", kept.len() + 1),
+                None => {
+                    bail!(InvalidConfiguration, "kept row {} is no valid choice of counted features", kept.len() + 1)
+                }
             }
         }
         drop(solver);

@@ -5,11 +5,11 @@ use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
 use super::{Outcome, Sampler, Task};
-use crate::error::Result;
 use crate::model::{Lit, literals_in};
 use crate::sample::Sample;
-use crate::seed;
 use crate::solver::{self, Solver};
+use crate::support::error::Result;
+use crate::support::seed;
 
 /// Distinct configurations, each from a shuffled order of variables and a fair coin per decision.
 /// That is not uniform over the valid configurations.
@@ -26,7 +26,7 @@ impl Sampler for Random {
 
     fn sample(&self, task: &Task) -> Result<Outcome> {
         let features = task.model.features().len();
-        crate::memory::ensure_room(self.size as f64 * features as f64 / 2.0, "a random sample of this size")?;
+        crate::support::memory::ensure_room(self.size as f64 * features as f64 / 2.0, "a random sample of this size")?;
         let mut solver = Solver::new(task.model.cnf());
         let mut random = seed::random(task.seed);
         let (mut rows, mut seen) = (Vec::new(), FxHashSet::default());

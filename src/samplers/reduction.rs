@@ -1,11 +1,11 @@
 //! The smaller problem that is really solved: core and dead features are set aside, equivalent
 //! features are one variable, and most helper variables are gone.
 
-use crate::bits::{self, BitMatrix, Bits};
 use crate::coverage::Demand;
-use crate::graph::Graph;
 use crate::model::{Cnf, Lit, normalize};
 use crate::solver::{Propagator, shrink};
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::graph::Graph;
 
 /// What a feature has become.
 #[derive(Clone, Copy, Debug)]

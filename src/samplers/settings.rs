@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Budget, Chvatal, Compact, Icpl, IncLing, Random, Sampler, Stable, Yasa};
-use crate::error::{Result, bail};
-use crate::text::did_you_mean;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 /// The names of the built-in samplers.
 pub const NAMES: &[&str] = &["compact", "stable", "chvatal", "icpl", "incling", "yasa", "random"];
@@ -93,7 +93,7 @@ pub fn named(name: &str, settings: &Settings) -> Result<Box<dyn Sampler>> {
         "random" => Box::new(Random { size: unused.size.take().map_or(40, NonZeroUsize::get) }),
         _ => {
             let hint = did_you_mean(name, NAMES.iter().copied());
-            bail!("there is no sampler `{name}`{hint}; choose one of {}", NAMES.join(", "))
+            bail!(UnknownName, "there is no sampler `{name}`{hint}; choose one of {}", NAMES.join(", "))
         }
     };
     if let Some(setting) = serde_json::to_value(unused)?.as_object().and_then(|unused| unused.keys().next()) {

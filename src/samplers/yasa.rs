@@ -7,12 +7,12 @@ use rand::seq::SliceRandom;
 use super::open_rows::OpenRows;
 use super::prefixes::Prefixes;
 use super::{Outcome, Sampler, Task};
-use crate::bits::{self, BitMatrix, Bits, Incidence, vectorized};
-use crate::error::Result;
 use crate::model::{Lit, inverse, literals_in};
 use crate::sample::Sample;
-use crate::seed::{self, Random};
 use crate::solver::{Compatibility, LANES};
+use crate::support::bits::{self, BitMatrix, Bits, Incidence, vectorized};
+use crate::support::error::Result;
+use crate::support::seed::{self, Random};
 
 /// YASA starts from 1,000 random solutions; this is that number in whole batches.
 const CACHED_SOLUTIONS: usize = 16 * LANES;

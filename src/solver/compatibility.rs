@@ -1,10 +1,10 @@
 //! Which literals can stand together, as far as propagation tells.
 
 use super::{Propagator, Solver, undo};
-use crate::bits::{self, BitMatrix, Bits};
-use crate::error::Result;
-use crate::memory;
 use crate::model::{Lit, literals_in, negated};
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::error::Result;
+use crate::support::memory;
 
 /// Rules out nearly all invalid pairs without a search. What it allows may still be invalid.
 #[derive(Clone, Debug)]

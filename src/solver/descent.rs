@@ -4,8 +4,8 @@
 //! easy conflicts, which are nearly all, are resolved here, and their clauses go to the propagator.
 
 use super::{Propagator, is_assigned, undo};
-use crate::bits::Bits;
 use crate::model::{Lit, literals_in};
+use crate::support::bits::Bits;
 
 /// After this many conflicts the problem is a job for the complete solver.
 const PATIENCE: usize = 500;

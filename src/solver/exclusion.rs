@@ -1,8 +1,8 @@
 //! Which interactions cannot share a configuration.
 
 use super::{Propagator, undo};
-use crate::bits::{BitMatrix, Bits, vectorized};
 use crate::model::Lit;
+use crate::support::bits::{BitMatrix, Bits, vectorized};
 
 /// Finds, for a list of interactions, those whose consequences contradict each other.
 pub(crate) struct Exclusion<'a> {

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::backend::Backend;
-use crate::bits::{self, Bits};
-use crate::error::Error;
 use crate::model::{Cnf, Lit, Model};
-use crate::text::first_few;
+use crate::support::bits::{self, Bits};
+use crate::support::error::{Error, error};
+use crate::support::text::first_few;
 
 /// Making a conflict minimal takes a solver call per constraint, which only pays for one that can be read.
 const LARGEST_MINIMIZED: usize = 1000;
@@ -31,7 +31,7 @@ pub(crate) fn unsatisfiable(model: &Model) -> Error {
         1 => "this constraint never holds; remove or weaken it",
         _ => "these constraints conflict; remove or weaken one of them",
     };
-    Error::new(format_args!("the model has no valid configuration: {cause}\n  {list}")).in_file(model.source())
+    error!(Unsatisfiable, "the model has no valid configuration: {cause}\n  {list}").in_file(model.source())
 }
 
 /// Why no solution has all of `literals`, or `None` if one does. Up to [`LARGEST_MINIMIZED`]

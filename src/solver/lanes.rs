@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::Propagator;
-use crate::bits::{BitMatrix, transpose_block, words_for};
 use crate::model::Lit;
+use crate::support::bits::{BitMatrix, transpose_block, words_for};
 
 /// The number of assignments that [`Lanes`] holds.
 pub(crate) const LANES: usize = 64;
@@ -78,7 +78,7 @@ impl<'a> Lanes<'a> {
         for (word, &block) in self.holds.as_chunks().0.iter().enumerate() {
             let mut block = block;
             transpose_block(&mut block);
-            for lane in crate::bits::ones_in(self.alive) {
+            for lane in crate::support::bits::ones_in(self.alive) {
                 assignments[lane][word] = block[lane];
             }
         }

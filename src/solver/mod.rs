@@ -23,8 +23,8 @@ use lanes::Lanes;
 pub(crate) use parts::Parts;
 pub(crate) use propagator::{Propagator, is_assigned, undo};
 
-use crate::bits::{self, BitMatrix, Bits};
 use crate::model::{Cnf, Lit, literals_in};
+use crate::support::bits::{self, BitMatrix, Bits};
 
 /// Completes assignments. What it learns at a dead end goes to its propagator, so that a choice
 /// which failed once is refused at once the next time.
@@ -119,7 +119,7 @@ impl<'a> Solver<'a> {
     /// Learns every value that one of `variables` has in all solutions: the core and dead
     /// features. Returns `false` if there is no solution.
     pub fn learn_backbone(&mut self, variables: usize) -> bool {
-        let mut random = crate::seed::random(0);
+        let mut random = crate::support::seed::random(0);
         let mut unseen = bits::full(2 * variables);
         while unseen.any() && !self.propagator.is_contradictory() {
             let mut sought: Vec<Lit> = literals_in(&unseen).collect();

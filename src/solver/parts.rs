@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::bits::{BitMatrix, Bits};
-use crate::graph::Graph;
 use crate::model::{Cnf, Lit};
+use crate::support::bits::{BitMatrix, Bits};
+use crate::support::graph::Graph;
 
 /// For the first variables of a formula, which of them are in one part.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,8 @@
 //! Watched literals tie a propagator to one assignment. Samplers extend thousands of partial
 //! configurations in turn, so this one keeps no state about any of them.
 
-use crate::bits::{self, Bits};
 use crate::model::{Cnf, Lit, normalize};
+use crate::support::bits::{self, Bits};
 
 /// A clause of three or more literals, as seen from one of them.
 #[derive(Clone, Copy, Debug)]

@@ -6,9 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::bits::vectorized;
-use crate::control::Control;
-use crate::error::Result;
+use crate::support::bits::vectorized;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 const FREE: u32 = u32::MAX;
 
@@ -151,7 +151,7 @@ impl<C: Copy + Into<i32>> Search<'_, C> {
             for (lane, (&value, &reach)) in self.values[first..].iter().zip(reach).enumerate() {
                 chosen |= u64::from((value < threshold) | (value < wanted) & (base + value < reach)) << lane;
             }
-            for column in crate::bits::ones_in(chosen).map(|lane| first + lane) {
+            for column in crate::support::bits::ones_in(chosen).map(|lane| first + lane) {
                 if self.values[column] < threshold {
                     columns.push((column as u32, costs[column].into()));
                 }
@@ -186,7 +186,7 @@ mod tests {
     /// An assignment is the best if no ring of exchanges lowers its cost, which Floyd and Warshall find.
     #[test]
     fn no_ring_of_exchanges_improves_an_assignment_that_outgrows_the_shortlists() {
-        let mut random = crate::seed::random(0);
+        let mut random = crate::support::seed::random(0);
         for (spare, spread, bias) in iproduct!([0, 1, 30], [2, 20, 5000], [0, 1, 40]) {
             let (rows, columns) = (130, 130 + spare);
             // With a bias, all rows want the same columns.

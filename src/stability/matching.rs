@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::assignment::assign;
-use crate::bits::{BitMatrix, vectorized};
-use crate::control::Control;
-use crate::error::Result;
+use crate::support::bits::{BitMatrix, vectorized};
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// The most memory that the table of distances may take: 40,000 rows against 40,000.
 pub const MAX_TABLE_BYTES: usize = 3_200_000_000;
@@ -124,11 +124,11 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::bits::Bits;
+    use crate::support::bits::Bits;
 
     #[test]
     fn the_matching_is_the_best_or_bounds_it() {
-        let mut random = crate::seed::random(0);
+        let mut random = crate::support::seed::random(0);
         for _ in 0..500 {
             let width = random.random_range(1..12);
             let [a, b] = [(); 2].map(|()| {

@@ -11,10 +11,10 @@ mod renaming;
 pub(crate) use matching::MAX_TABLE_BYTES;
 pub use renaming::{FeatureChanges, Renames};
 
-use crate::bits::Bits;
-use crate::control::Control;
-use crate::error::Result;
 use crate::sample::{Sample, positions};
+use crate::support::bits::Bits;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// Two configurations that the matching pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, bail};
 use crate::sample::{Sample, positions, unmatched};
-use crate::text::did_you_mean;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 /// Names at least this alike, by edit distance, are suggested as a rename.
 const LIKELY: f64 = 0.8;
@@ -40,7 +40,7 @@ impl Renames {
         };
         let names: Arc<[String]> = old.iter().map(carried).collect();
         if let Some(twice) = names.iter().duplicates().next() {
-            bail!("two features are renamed to `{twice}`; keep one of the renames");
+            bail!(BadRequest, "two features are renamed to `{twice}`; keep one of the renames");
         }
         Ok(names)
     }
@@ -56,9 +56,9 @@ impl Renames {
             let hint = |name, among: &[String]| did_you_mean(name, among.iter().map(String::as_str));
             let is_link = |name| self.0.contains_key(name);
             if !new.contains(to) && !is_link(to) {
-                bail!("cannot rename `{from}` to `{to}`: there is no such feature{}", hint(to, new));
+                bail!(UnknownName, "cannot rename `{from}` to `{to}`: there is no such feature{}", hint(to, new));
             } else if !old.contains(from) && !old.contains(to) && !is_link(to) && !self.0.values().contains(from) {
-                bail!("cannot rename `{from}`: the old sample has no such feature{}", hint(from, old));
+                bail!(UnknownName, "cannot rename `{from}`: the old sample has no such feature{}", hint(from, old));
             }
         }
         Ok(())

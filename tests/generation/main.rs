@@ -206,7 +206,7 @@ fn combinations_cover_what_they_promise() {
     }
     assert_eq!(Combination::EachChoice.rows(&[1, 4, 2, 2, 5]).unwrap().len(), 5);
     assert_eq!(Combination::Pairwise.rows(&[3; 4]).unwrap().len(), 9);
-    assert!(Combination::All.rows(&[10; 30]).is_err());
+    assert_eq!(Combination::All.rows(&[10; 30]).unwrap_err().kind(), sampline::ErrorKind::TooLarge);
 
     let sandbox = games();
     for (combination, cases) in [("all", 12), ("pairwise", 6), ("each-choice", 3)] {

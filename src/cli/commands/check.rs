@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::cli::choices::one_of;
 use crate::coverage::{Group, Judge, Violation, Witness, read_products};
 use crate::model::{Constraint, Lit, Model};
 use crate::sample::{Format, Sample};
@@ -13,9 +14,9 @@ use serde::Serialize;
 use crate::cli::Verdict;
 use crate::cli::goal::{Goal, GoalArguments, in_groups};
 use crate::cli::output::{print, print_json};
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::{counted, first_few};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::{counted, first_few};
 
 /// So many faults of each kind are shown.
 const EXAMPLES: usize = 5;
@@ -33,7 +34,7 @@ pub struct Check {
     sample: PathBuf,
 
     /// The format of the samples to read [default: told from their content]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of::<Format>())]
     format: Option<Format>,
 
     /// The most configurations that the sample may have

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::cli::choices::one_of;
 use crate::model::{FeatureScope, Model};
 use crate::sample::Format;
 use crate::stability::{FeatureChanges, Pair, Renames, compare, differences};
@@ -11,9 +12,9 @@ use serde_json::json;
 use crate::cli::output::{print, print_json, say};
 use crate::cli::renames::RenameArguments;
 use crate::cli::{Verdict, changes};
-use crate::control::Control;
 use crate::coverage::read_sample;
-use crate::error::Result;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// Without `--all`, so many pairs are shown.
 const PAIRS_SHOWN: usize = 50;
@@ -40,11 +41,11 @@ pub struct Compare {
     new_model: Option<PathBuf>,
 
     /// Which features count
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<FeatureScope>(), default_value = "concrete")]
     features: FeatureScope,
 
     /// The format of the samples to read [default: told from their content]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of::<Format>())]
     format: Option<Format>,
 
     #[command(flatten)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use crate::cli::choices::{Choice, one_of};
 use crate::coverage::{Relation, read_products, read_sample};
 use crate::model::{FeatureScope, Model};
 use crate::sample::Format;
@@ -11,8 +12,8 @@ use clap::builder::PossibleValue;
 
 use crate::cli::Verdict;
 use crate::cli::output::{emit, ensure_inputs_survive, say};
-use crate::error::{Error, Locate, Result};
-use crate::text::counted;
+use crate::support::error::{Locate, Result, error};
+use crate::support::text::counted;
 
 /// Write a sample in another format, or a model as DIMACS or XML
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Convert {
     to: Option<Target>,
 
     /// The format of the samples to read [default: told from their content]
-    #[arg(long, value_enum, value_name = "FORMAT", hide_possible_values = true)]
+    #[arg(long, value_parser = one_of::<Format>(), value_name = "FORMAT", hide_possible_values = true)]
     format: Option<Format>,
 
     /// The model of the samples, for formats that do not list the features
@@ -33,7 +34,7 @@ pub struct Convert {
     model: Option<PathBuf>,
 
     /// Which features count
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<FeatureScope>(), default_value = "concrete")]
     features: FeatureScope,
 
     /// Where to write: a file, or a folder for formats with a file per configuration [default: standard output]
@@ -52,7 +53,7 @@ enum Target {
 impl ValueEnum for Target {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<Target>> = LazyLock::new(|| {
-            let samples = Format::value_variants().iter().copied().map(Target::Sample);
+            let samples = Format::ALL.iter().copied().map(Target::Sample);
             [Target::Dimacs, Target::ModelXml].into_iter().chain(samples).chain([Target::Factors]).collect()
         });
         &ALL
@@ -65,7 +66,7 @@ impl ValueEnum for Target {
             Self::Factors => {
                 Some(PossibleValue::new("factors").help("A sample of a variability model, with a column per factor"))
             }
-            Self::Sample(format) => format.to_possible_value(),
+            Self::Sample(format) => Some(format.described()),
         }
     }
 }
@@ -99,7 +100,10 @@ impl Convert {
         let sample = read_sample(&self.input, self.format, model.as_ref());
         let sample = sample.map_err(|error| match self.is_model() {
             true => {
-                Error::new("this is a model, not a sample; `--to dimacs` converts it, `sampline sample` samples it")
+                error!(
+                    Mismatch,
+                    "this is a model, not a sample; `--to dimacs` converts it, `sampline sample` samples it"
+                )
             }
             false => error,
         });
@@ -114,7 +118,8 @@ impl Convert {
     }
 
     fn show_factors(&self) -> Result<()> {
-        let path = self.model.as_ref().ok_or_else(|| Error::new("factors are a model's; name it with `--model`"))?;
+        let path =
+            self.model.as_ref().ok_or_else(|| error!(BadRequest, "factors are a model's; name it with `--model`"))?;
         let model = Model::read(path, self.features)?;
         let sample = read_products(&self.input, self.format, &model)?;
         emit(self.out.as_deref(), |out| Relation::of(&model).write(&sample, out).in_file(&self.input))?;

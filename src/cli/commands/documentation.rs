@@ -7,7 +7,7 @@ use clap_complete::Shell;
 
 use crate::cli::output::{emit, say};
 use crate::cli::{Cli, Verdict};
-use crate::error::{Locate, Result};
+use crate::support::error::{Locate, Result};
 
 /// Print the script that gives a shell completion for Sampline
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::cli::choices::one_of;
 use crate::coverage::read_products;
 use crate::model::FeatureScope;
 use crate::regression::generation::{Combination, Design, Language, Level, Options, Products, generate};
@@ -10,9 +11,9 @@ use itertools::Itertools;
 
 use crate::cli::Verdict;
 use crate::cli::output::{print, say};
-use crate::control::Control;
-use crate::error::{Locate, Result};
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+use crate::support::text::counted;
 
 /// Generate runnable tests for each product from the diagrams of a product line
 #[derive(clap::Args)]
@@ -43,15 +44,15 @@ pub struct Generate {
     select: Vec<String>,
 
     /// Only these kinds of test [default: all three]
-    #[arg(long, value_enum, value_delimiter = ',')]
+    #[arg(long, value_parser = one_of::<Level>(), value_delimiter = ',')]
     level: Vec<Level>,
 
     /// How to combine test values [default: as design.toml says, else pairwise]
-    #[arg(long, value_enum, value_name = "HOW")]
+    #[arg(long, value_parser = one_of::<Combination>(), value_name = "HOW")]
     combine: Option<Combination>,
 
     /// Which features count [default: concrete]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = one_of::<FeatureScope>())]
     features: Option<FeatureScope>,
 
     /// The source of all random choices: those of the default sample

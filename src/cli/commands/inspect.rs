@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::cli::choices::one_of;
+use crate::cli::history::{GitArguments, VersionArguments};
 use crate::coverage::{Criterion, Judge};
-use crate::model::history::{Change, History, Revisions, Selection, Snapshot, Version};
+use crate::model::history::{Change, History, Revisions, Snapshot, Version};
 use crate::model::{FeatureScope, Model};
 use crate::stability::FeatureChanges;
 use indicatif::HumanCount;
@@ -16,10 +18,10 @@ use serde_json::json;
 use crate::cli::Verdict;
 use crate::cli::changes::some_names;
 use crate::cli::output::{print, print_json, say};
-use crate::control::Control;
-use crate::error::Result;
-use crate::files::{Digest, is_tree};
-use crate::text::{aligned, counted};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::files::{Digest, is_tree};
+use crate::support::text::{aligned, counted};
 
 /// Describe a model, or what changed along a history
 #[derive(clap::Args)]
@@ -37,7 +39,7 @@ pub struct Inspect {
     quick: bool,
 
     /// Which features count
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = one_of::<FeatureScope>(), default_value = "concrete")]
     features: FeatureScope,
 
     /// Print the result as JSON; it has every name
@@ -45,14 +47,14 @@ pub struct Inspect {
     json: bool,
 
     #[command(flatten, next_help_heading = "History")]
-    selection: Selection,
+    selection: VersionArguments,
 
     /// Read the versions of --file from the commits of the repository at HISTORY
     #[arg(long, help_heading = "History")]
     git: bool,
 
     #[command(flatten, next_help_heading = "History")]
-    revisions: Revisions,
+    revisions: GitArguments,
 }
 
 #[derive(Serialize)]
@@ -95,7 +97,7 @@ impl Inspect {
     }
 
     fn is_git(&self) -> bool {
-        self.git || self.revisions.is_given()
+        self.git || Revisions::from(self.revisions.clone()).is_given()
     }
 
     fn summarize(&self, model: Model, control: &Control) -> Result<Summary> {
@@ -117,8 +119,10 @@ impl Inspect {
 
     fn inspect_history(&self, control: &Control) -> Result<Verdict> {
         let history = match self.is_git() {
-            true => History::from_git(&self.path, &self.revisions, &self.selection, control),
-            false => History::open(&self.path, &self.selection),
+            true => {
+                History::from_git(&self.path, &self.revisions.clone().into(), &self.selection.clone().into(), control)
+            }
+            false => History::open(&self.path, &self.selection.clone().into()),
         }?;
         let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
         let progress = control.counter("inspecting versions", distinct.len());

@@ -17,7 +17,7 @@ mod retest;
 mod sample;
 
 use super::{Context, Verdict};
-use crate::error::Result;
+use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::cli::choices::one_of;
 use crate::coverage::read_sample;
 use crate::model::{FeatureScope, Model};
 use crate::regression::Status;
@@ -11,12 +12,12 @@ use itertools::{Itertools, chain};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
-use crate::average::mean;
 use crate::cli::Verdict;
 use crate::cli::output::{emit, print, print_json, say};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
-use crate::text::aligned;
+use crate::support::average::mean;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, error};
+use crate::support::text::aligned;
 
 /// The best technique of the paper among those that look at changes.
 const RECOMMENDED: Technique = Technique::SbDb;
@@ -35,7 +36,7 @@ pub struct Prioritize {
     exclude: Vec<String>,
 
     /// The techniques to compare [default: all; with --product, sb-db]
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    #[arg(long, value_parser = one_of::<Technique>(), value_delimiter = ',', ignore_case = true)]
     technique: Vec<Technique>,
 
     /// List the tests of this product in the order in which to run them
@@ -93,7 +94,7 @@ impl Prioritize {
         let techniques = match (&self.technique[..], product) {
             ([], None) => chain(Technique::PUBLISHED, [Technique::Greedy]).collect(),
             ([], Some(_)) => vec![RECOMMENDED],
-            ([_, _, ..], Some(_)) => return Err(Error::new("`--product` takes one technique at a time")),
+            ([_, _, ..], Some(_)) => return Err(error!(BadRequest, "`--product` takes one technique at a time")),
             (chosen, _) => chosen.iter().copied().unique().collect_vec(),
         };
         let job = |technique| Job { technique, factors: self.factors, seed: self.seed };

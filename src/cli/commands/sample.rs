@@ -3,11 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::cli::choices::one_of;
 use crate::coverage::{Judge, read_products};
-use crate::files::{is_same_file, is_tree, write_atomically};
 use crate::sample::{Format, Sample};
 use crate::samplers::{self, Outcome, Sampler, Settings, Task};
 use crate::stability::{FeatureChanges, compare};
+use crate::support::files::{is_same_file, is_tree, write_atomically};
 use indicatif::HumanCount;
 use itertools::Itertools;
 
@@ -15,9 +16,9 @@ use crate::cli::goal::{Goal, GoalArguments};
 use crate::cli::output::{emit, ensure_inputs_survive, say};
 use crate::cli::renames::RenameArguments;
 use crate::cli::{Verdict, changes};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result, error};
+use crate::support::text::counted;
 
 /// So many uncovered interactions are named.
 const EXAMPLES: usize = 3;
@@ -47,7 +48,7 @@ pub struct SampleCommand {
     out: Option<PathBuf>,
 
     /// The format to write [default: by the extension of PATH, else csv]
-    #[arg(long, value_enum, value_name = "FORMAT")]
+    #[arg(long, value_parser = one_of::<Format>(), value_name = "FORMAT")]
     to: Option<Format>,
 
     /// The proof of a lower bound: write it here, for `check --witness`
@@ -91,7 +92,7 @@ impl SampleCommand {
             let witness = outcome
                 .witness
                 .as_ref()
-                .ok_or_else(|| Error::new("there is no witness: the search for one had no time to start"))?;
+                .ok_or_else(|| error!("there is no witness: the search for one had no time to start"))?;
             write_atomically(path, |out| witness.write(model, out))?;
         }
         if let Some(earlier) = earlier.filter(|_| !self.is_exploring() && !control.is_stopped()) {
@@ -132,7 +133,7 @@ impl SampleCommand {
         let found = Format::of(out, None).or_else(|_| match Format::of(out, Some(&goal.model))? {
             // Such a table reads only with the model, which tells what to skip.
             format if format.lists_features() => {
-                Err(Error::new("an update would drop this table's remarks; write to another file").in_file(out))
+                Err(error!("an update would drop this table's remarks; write to another file").in_file(out))
             }
             format => Ok(format),
         })?;
@@ -169,7 +170,7 @@ impl SampleCommand {
     fn ensure_sources_survive(&self, goal: &Goal) -> Result<()> {
         let outputs = self.out.iter().chain(&self.witness).collect_vec();
         if let Some(path) = outputs.iter().find(|path| is_same_file(path, goal.model.source().as_ref())) {
-            return Err(Error::new("this is the model; write to another file").in_file(path));
+            return Err(error!("this is the model; write to another file").in_file(path));
         }
         ensure_inputs_survive(&goal.files, &outputs)
     }
@@ -177,18 +178,18 @@ impl SampleCommand {
     /// A search may take hours, so an output that cannot be written has to fail before it.
     fn ensure_writable(&self, format: Format) -> Result<()> {
         if format.is_folder() && self.out.is_none() {
-            return Err(Error::new(format_args!("the format {format} is a folder; name one with --out")));
+            return Err(error!("the format {format} is a folder; name one with --out"));
         }
         if let Some(witness) = self
             .witness
             .as_ref()
             .filter(|&witness| self.out.iter().chain(&self.from).any(|other| is_same_file(witness, other)))
         {
-            return Err(Error::new("this is the sample; write the witness to another file").in_file(witness));
+            return Err(error!("this is the sample; write the witness to another file").in_file(witness));
         }
         for path in self.out.iter().filter(|_| !format.is_folder()).chain(&self.witness) {
             if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
-                return Err(Error::new("this is a folder, or lies in one that does not exist").in_file(path));
+                return Err(error!("this is a folder, or lies in one that does not exist").in_file(path));
             }
             if !format.is_readable() && self.updated_in_place().is_some() {
                 let cause = format!("the format {format} cannot be read back, so it must not replace the sample");
@@ -209,11 +210,11 @@ impl SampleCommand {
             let renames = self.renames.for_step(goal.renames.clone(), old.features(), features)?;
             let old = renames.apply(&old, features)?;
             match FeatureChanges::between(old.features(), features) {
-                changes if changes.is_a_break() => Err(Error::new(format_args!(
+                changes if changes.is_a_break() => Err(error!(
                     "only {} of this sample's features are in {}; is it a sample of another model? Leave out --from to start anew",
                     changes.shared,
                     goal.model.source()
-                ))),
+                )),
                 _ => Ok(old),
             }
         };

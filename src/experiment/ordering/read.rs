@@ -7,15 +7,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{LineInput, Prioritizer, ProductLineRecord};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
 use crate::experiment::read::{Reader, stem};
 use crate::experiment::store::Key;
 use crate::experiment::sweep::{Combination, Lists};
 use crate::regression::prioritize::{Analysis, Factors, Faults, Job, Technique};
 use crate::regression::product_line::{FeatureNames, ProductLine};
 use crate::sample::Sample;
-use crate::text::did_you_mean;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::text::did_you_mean;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -54,7 +54,7 @@ impl Reader<'_> {
         for entry in &self.file.product_line {
             let (record, input) = self.product_line(entry.get_ref(), control).at_line(self.line(entry))?;
             if records.iter().any(|other| other.name == record.name) {
-                bail!(at self.line(entry), "`{}` is named twice; give each product line a `name` of its own", record.name);
+                bail!(BadRequest at self.line(entry), "`{}` is named twice; give each product line a `name` of its own", record.name);
             }
             records.push(record);
             inputs.push(input);
@@ -102,7 +102,7 @@ impl Reader<'_> {
             for combination in lists.combinations().at_line(line)? {
                 let prioritizer = self.prioritizer(combination, &lists).at_line(line)?;
                 if !seen.insert(Key::of(&(&prioritizer.label, prioritizer.job.factors, prioritizer.job.seed))) {
-                    bail!(at line, "`{}` stands twice with the same factors; remove one, or give it a `label`", prioritizer.label);
+                    bail!(BadRequest at line, "`{}` stands twice with the same factors; remove one, or give it a `label`", prioritizer.label);
                 }
                 prioritizers.push(prioritizer);
             }
@@ -117,10 +117,14 @@ impl Reader<'_> {
                 key,
                 factors.named().into_iter().map(|(name, _)| name).chain(["technique", "label", "seed"]),
             );
-            return lists.at(key, Err(Error::new(format_args!("a [[prioritizer]] has no `{key}`{hint}"))));
+            return lists.at(key, Err(error!("a [[prioritizer]] has no `{key}`{hint}")));
         }
         let Some(technique) = technique else {
-            bail!("a [[prioritizer]] needs a `technique`: one of {}, greedy", Technique::PUBLISHED.iter().join(", "));
+            bail!(
+                BadRequest,
+                "a [[prioritizer]] needs a `technique`: one of {}, greedy",
+                Technique::PUBLISHED.iter().join(", ")
+            );
         };
         factors.check()?;
         let seed = seed.or(self.file.seed.as_ref().map(|seeds| seeds.0[0])).unwrap_or(0);

@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use super::{LineInput, Ordering, OrderingJob, OrderingRecord};
-use crate::control::Control;
-use crate::error::Result;
 use crate::experiment::folder::ResultFolder;
 use crate::experiment::plan::{Plan, Shard};
 use crate::experiment::read::Experiment;
 use crate::experiment::schedule::drain;
 use crate::experiment::store::Key;
 use crate::regression::prioritize::Analysis;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 impl ResultFolder {
     pub(in crate::experiment) fn orderings(&self, plan: &Plan) -> Result<Vec<Ordering>> {

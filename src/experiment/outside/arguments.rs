@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::error::{Result, bail};
 use crate::experiment::plan::{SettingValues, plain};
 use crate::experiment::store::Key;
-use crate::text::did_you_mean;
+use crate::support::error::{Result, bail};
+use crate::support::text::did_you_mean;
 
 const PLACEHOLDERS: [&str; 5] = ["model", "t", "seed", "out", "previous"];
 
@@ -80,6 +80,7 @@ impl Resolver<'_> {
                 } else {
                     let hint = did_you_mean(name, PLACEHOLDERS);
                     bail!(
+                        UnknownName,
                         "there is no placeholder {{{name}}}{hint}; give `{name}` a value, or write {{{{{name}}}}} for the text"
                     );
                 }

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::error::Result;
 use crate::experiment::job::Failure;
 use crate::experiment::results::Status;
 use crate::experiment::worker::Launch;
 use crate::model::Model;
 use crate::sample::{Format, Sample};
+use crate::support::error::Result;
 
 /// So much of the end of a tool's standard error is kept.
 const LOG_BYTES: u64 = 64 << 10;

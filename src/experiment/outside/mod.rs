@@ -18,10 +18,10 @@ use super::job::{Failure, Halt};
 use super::plan::{SettingValues, Treatment};
 use super::store::Key;
 use super::worker::Launch;
-use crate::error::{Error, Locate, Result, bail};
 use crate::model::Model;
 use crate::sample::{Format, Sample};
-use crate::text::did_you_mean;
+use crate::support::error::{Error, Locate, Result, bail, error};
+use crate::support::text::did_you_mean;
 
 /// The keys of a `[[sampler]]` table with a `command`.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -80,10 +80,11 @@ impl Outside {
     ) -> Result<(Self, Key, BTreeMap<String, Key>)> {
         let folder = std::path::absolute(folder.join("."))?;
         let Some((Argument::One(name), arguments)) = keys.command.split_first() else {
-            bail!("`command` must start with a program");
+            bail!(BadRequest, "`command` must start with a program");
         };
         let Ok(program) = which::which_in(name, std::env::var_os("PATH"), &folder) else {
             bail!(
+                BadRequest,
                 "`{name}` is no program on the PATH or executable file; write `./name` for one beside the experiment, \
                  and each argument as an item of its own"
             );
@@ -103,7 +104,10 @@ impl Outside {
         if let Some(unused) = parameters.keys().find(|name| !resolver.used.contains(name)) {
             let known = ["model_format", "format", "complete", "files", "label", "time_limit", "memory_limit"];
             let hint = did_you_mean(unused, known);
-            bail!("`{unused}` is no key of a sampler{hint}, and no parameter that the command uses as {{{unused}}}");
+            bail!(
+                BadRequest,
+                "`{unused}` is no key of a sampler{hint}, and no parameter that the command uses as {{{unused}}}"
+            );
         }
         let key = Key::of(&(&outside, resolver.files.iter().map(|(_, key)| key).collect_vec()));
         Ok((outside, key, resolver.files.into_iter().collect()))
@@ -139,7 +143,9 @@ impl Outside {
         let scratch = tempfile::Builder::new().prefix("sampline-").tempdir().in_file(std::env::temp_dir())?;
         let folder = std::path::absolute(scratch.path().join("job")).in_file(scratch.path())?;
         if let Some(path) = [&folder, &self.program].into_iter().find(|path| path.to_str().is_none()) {
-            return Err(Error::new("an outside sampler needs paths in UTF-8; rename this").in_file(path).into());
+            return Err(error!(Unsupported, "an outside sampler needs paths in UTF-8; rename this")
+                .in_file(path)
+                .into());
         }
         // The columns of a matrix are those of one model, so it cannot describe the version before.
         let format = self.format.filter(|&format| format != Format::Matrix).unwrap_or_default();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::error::{Error, Locate, Result};
+use crate::support::error::{Error, ErrorKind, Locate, Result};
 
 /// The XXH3-128 hash of some content. It prints as `xxh128sum` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,7 +29,7 @@ impl Key {
         }
         let mut files = Vec::new();
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-            let entry = entry.map_err(Error::new)?;
+            let entry = entry.map_err(|error| Error::of(ErrorKind::Io, error))?;
             if entry.file_type().is_file() {
                 let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
                 files.push((name.display().to_string(), Self::of_path(entry.path())?));

@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 pub use key::Key;
 use segment::Record;
 
-use crate::error::{Error, Locate, Result, bail};
+use crate::support::error::{Error, ErrorKind, Locate, Result, bail, error};
 
 /// The version of the stored format. It ends the name of each segment, where damage cannot reach it.
 pub(super) const FORMAT: u32 = 1;
@@ -94,7 +94,7 @@ pub(super) fn segments(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub(super) fn unknown_format(format: u32) -> Error {
-    Error::new(format_args!("this is format {format}, but this Sampline knows only format {FORMAT}; upgrade Sampline"))
+    error!(Unsupported, "this is format {format}, but this Sampline knows only format {FORMAT}; upgrade Sampline")
 }
 
 impl Store {
@@ -138,7 +138,7 @@ impl Store {
 
     /// The value that another record refers to.
     pub fn require<T: DeserializeOwned>(&self, key: Key) -> Result<T> {
-        self.get(key)?.ok_or_else(|| Error::new("a record is missing; run the experiment again").in_file(&self.folder))
+        self.get(key)?.ok_or_else(|| error!("a record is missing; run the experiment again").in_file(&self.folder))
     }
 
     pub fn put(&self, key: Key, value: &impl Serialize) -> Result<()> {
@@ -189,7 +189,7 @@ impl Store {
         let mut writer = slot.take().map_or_else(|| Writer::create(&self.folder), Ok)?;
         (&*writer.file).write_all(&bytes).map_err(|error| {
             let cause = format!("{error}; the finished jobs are kept, so make room and run again");
-            Error::new(cause).in_file(&writer.path)
+            Error::of(ErrorKind::Io, cause).in_file(&writer.path)
         })?;
         let entry = Entry::new(&record, &writer.path, writer.length);
         self.index.write().unwrap_or_else(PoisonError::into_inner).insert(key, entry);

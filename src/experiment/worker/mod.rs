@@ -27,9 +27,9 @@ use super::packed::{PackedModel, PackedSample};
 use super::plan::SettingValues;
 use super::results::Status;
 use super::store::{Key, decode, encode};
-use crate::control::Control;
 use crate::coverage::Criterion;
-use crate::error::{Error, Locate, Result, bail};
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result, bail, error};
 
 /// A worker's first message.
 const GREETING: &str = concat!("sampline worker ", env!("CARGO_PKG_VERSION"));
@@ -123,7 +123,7 @@ impl Workers {
 
 impl Worker {
     fn start(host: &Host) -> Result<Self> {
-        let Some((program, arguments)) = &host.worker else { bail!("the host has no worker command") };
+        let Some((program, arguments)) = &host.worker else { bail!(BadRequest, "the host has no worker command") };
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Ctrl-C is for the run, which then ends its workers itself.
@@ -138,7 +138,7 @@ impl Worker {
         let worker = Self { process, replies, model: None };
         match worker.replies.recv_timeout(Duration::from_secs(120)) {
             Ok(greeting) if greeting == GREETING.as_bytes() => Ok(worker),
-            _ => Err(Error::new(format_args!("this does not answer as a {GREETING}")).in_file(program)),
+            _ => Err(error!(Io, "this does not answer as a {GREETING}").in_file(program)),
         }
     }
 

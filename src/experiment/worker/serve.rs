@@ -10,13 +10,13 @@ use serde::Serialize;
 use wait4::Wait4;
 
 use super::{GREETING, Launch, Request, Usage, ended_by, receive, send, tree};
-use crate::control::Control;
 use crate::coverage::Judge;
-use crate::error::{Error, Locate, Result};
 use crate::experiment::host::Host;
 use crate::experiment::job::{self, Failure};
 use crate::experiment::packed::PackedSample;
 use crate::experiment::store::{decode, encode};
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result, error};
 
 /// Makes this process a worker for the run that started it, and exits when that run ends.
 /// See [`Host::with_worker`].
@@ -57,7 +57,7 @@ fn answer(request: Request, host: &Host, loaded: &mut Option<Judge>) -> Vec<u8> 
         let result = work(&mut usage);
         encode(&(usage, result))
     }
-    let (control, judge) = (Control::default(), loaded.as_ref().ok_or_else(|| Error::new("no model is loaded")));
+    let (control, judge) = (Control::default(), loaded.as_ref().ok_or_else(|| error!("no model is loaded")));
     match request {
         Request::Load(model) => reply(|_| {
             *loaded = None;

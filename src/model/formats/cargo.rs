@@ -9,10 +9,10 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::Surroundings;
-use crate::error::{Result, bail};
-use crate::files::{Lines, content_lines, parse_toml};
 use crate::model::{ModelBuilder, Role};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::{Lines, content_lines, parse_toml};
+use crate::support::text::excerpt;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -67,7 +67,7 @@ pub(super) fn parse(text: &str, _: Surroundings) -> Result<ModelBuilder> {
         let (entry, builder) = (entry.get_ref(), builder.at_line(line));
         let optional = |dependency: &str| match is_optional.get(dependency) {
             Some(&optional) => Ok(optional),
-            None => bail!(at line, "`{}` names no dependency of the package; correct it", excerpt(entry)),
+            None => bail!(UnknownName at line, "`{}` names no dependency of the package; correct it", excerpt(entry)),
         };
         let implied = match (entry.strip_prefix("dep:"), entry.split_once('/')) {
             (Some(dependency), _) => optional(dependency).map(|_| None)?,

@@ -1,10 +1,10 @@
 //! DIMACS CNF, with the feature names that comments give.
 
-use crate::error::{Locate, Result, bail};
-use crate::files::content_lines;
 use crate::model::limits::{MAX_CLAUSES, MAX_FEATURES, MAX_VARIABLES, ensure_at_most};
 use crate::model::{Lit, ModelBuilder, Role, SymbolType};
-use crate::text::excerpt;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::content_lines;
+use crate::support::text::excerpt;
 
 /// The words with which KClause ends a name and starts its type.
 pub(in crate::model) const TYPE_WORDS: [(&str, SymbolType); 4] = [

@@ -2,10 +2,10 @@
 
 use roxmltree::Node;
 
-use crate::error::{Locate, Result, bail};
-use crate::files::{Xml, text_in};
 use crate::model::limits::deeper;
 use crate::model::{Formula, Lit, ModelBuilder, Role};
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::{Xml, text_in};
 
 const SECTION_TAGS: [&str; 2] = ["struct", "constraints"];
 

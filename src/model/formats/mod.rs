@@ -11,9 +11,9 @@ pub(super) mod uvl;
 use std::path::Path;
 
 use super::ModelBuilder;
-use crate::error::{Result, bail};
-use crate::files::{Xml, content_lines, without_bom};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::{Xml, content_lines, without_bom};
+use crate::support::text::excerpt;
 
 /// The extensions by which a history finds model files.
 pub(super) const EXTENSIONS: [&str; 6] = ["dimacs", "cnf", "xml", "uvl", "sxfm", "ovm"];

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Locate, Result, bail};
 use crate::model::limits::deeper;
 use crate::model::{Lit, ModelBuilder};
+use crate::support::error::{Locate, Result, bail};
 
 /// The width of the blanks that a line starts with. A tab reaches the next multiple of 8, as in
 /// UVL's own parser.
@@ -60,7 +60,7 @@ impl Outline {
             level.end(builder)?;
         }
         if sibling != indentation {
-            bail!("the indentation matches no line above; indent with tabs or with spaces throughout");
+            bail!(UnknownName, "the indentation matches no line above; indent with tabs or with spaces throughout");
         }
         self.indentation = indentation;
         Ok(match self.levels.last() {

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::outline::{Above, Demand, Outline, indentation};
-use crate::error::{Locate, Result, bail};
-use crate::files::Xml;
 use crate::model::{Lit, ModelBuilder, Role, name_key};
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::Xml;
+use crate::support::text::{did_you_mean, excerpt};
 
 /// A line of the tree, such as `:o Radio (_r_1)` or `:g [1,*]`.
 struct Item<'a> {
@@ -114,7 +114,7 @@ impl Reader {
                 None if id.is_empty() => bail!("a constraint must read like `c1: ~a or b`"),
                 None => {
                     let hint = did_you_mean(id, self.by_id.keys().map(String::as_str));
-                    bail!("the model declares no feature with the id `{}`{hint}", excerpt(id))
+                    bail!(UnknownName, "the model declares no feature with the id `{}`{hint}", excerpt(id))
                 }
             }
         };

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::History;
 use super::random_tree::Tree;
-use crate::control::Control;
-use crate::error::{Result, bail};
-use crate::seed;
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::seed;
 
 const MAX_FEATURES: usize = 20_000;
 const MAX_VERSIONS: usize = 200;
@@ -65,12 +65,12 @@ impl Generator {
             [("initial_features", self.initial_features, MAX_FEATURES), ("versions", self.versions, MAX_VERSIONS)]
         {
             if !(2..=most).contains(&count) {
-                bail!("`{key}` must be from 2 to {most}, not {count}");
+                bail!(BadRequest, "`{key}` must be from 2 to {most}, not {count}");
             }
         }
         for (key, share) in [("rate", self.rate), ("mandatory", self.mandatory)] {
             if !(0.0..=1.0).contains(&share) {
-                bail!("`{key}` is a share from 0 to 1, such as 0.05, not {share}");
+                bail!(BadRequest, "`{key}` is a share from 0 to 1, such as 0.05, not {share}");
             }
         }
         let mut tree = Tree::grow(self.initial_features, self.mandatory, seed::random(self.model_seed));

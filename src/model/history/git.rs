@@ -10,15 +10,28 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::{History, Selection, is_uvl};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{MAX_MODEL_BYTES, read_bytes};
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result, bail, error};
+use crate::support::files::{MAX_MODEL_BYTES, read_bytes};
 
 /// The end of the year 9999, past which no date can be written.
 const LAST_SECOND: u64 = 253_402_300_799;
 
 /// What makes a version of a file in git.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::VariantArray,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Period {
     /// Each commit that changes the file
@@ -33,14 +46,11 @@ pub enum Period {
 }
 
 /// Which commits of a repository make up a history.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Revisions {
     /// The commits, as git spells them, such as v1.0..main [default: HEAD]
-    #[arg(long = "revisions", value_name = "RANGE")]
     pub range: Option<String>,
     /// What makes a version in git [default: commit]
-    #[arg(long, value_enum)]
     pub per: Option<Period>,
 }
 
@@ -78,9 +88,11 @@ struct Commit {
 
 impl Repository<'_> {
     fn history(&self, revisions: &Revisions, selection: &Selection, control: &Control) -> Result<History> {
-        let Some(file) = &selection.file else { bail!("name the model's path in the repository with `file`") };
+        let Some(file) = &selection.file else {
+            bail!(BadRequest, "name the model's path in the repository with `file`")
+        };
         if !self.0.is_dir() {
-            bail!("this is no folder; name a clone of the repository");
+            bail!(BadRequest, "this is no folder; name a clone of the repository");
         }
         let path = self.path_from_top(file)?;
         let admits = selection.filter()?;
@@ -101,7 +113,7 @@ impl Repository<'_> {
         }
         history.thin(selection);
         if history.versions.is_empty() {
-            bail!("no chosen commit has the file {path}; check `file`, `revisions`, `per` and the filters");
+            bail!(BadRequest, "no chosen commit has the file {path}; check `file`, `revisions`, `per` and the filters");
         }
         Ok(history)
     }
@@ -115,7 +127,7 @@ impl Repository<'_> {
                 Component::Normal(name) => names.push(name.to_string_lossy().into_owned()),
                 Component::CurDir => {}
                 Component::ParentDir if names.pop().is_some() => {}
-                _ => bail!("`file` must be a relative path that stays in the repository, not {file}"),
+                _ => bail!(BadRequest, "`file` must be a relative path that stays in the repository, not {file}"),
             }
         }
         Ok(names.join("/"))
@@ -124,7 +136,10 @@ impl Repository<'_> {
     fn commits(&self, path: &str, revisions: &Revisions) -> Result<Vec<Commit>> {
         let (range, period) = (revisions.range.as_deref().unwrap_or("HEAD"), revisions.per.unwrap_or_default());
         if !range.contains("..") && self.output(&["rev-parse", "--is-shallow-repository"])?.trim() == "true" {
-            bail!("this clone is shallow, so versions would be missing; run `git fetch --unshallow`, or give a range");
+            bail!(
+                BadRequest,
+                "this clone is shallow, so versions would be missing; run `git fetch --unshallow`, or give a range"
+            );
         }
         // Parallel branches would interleave their versions, but a release may be tagged on one.
         let walk = if period == Period::Tag { "--date-order" } else { "--first-parent" };
@@ -168,7 +183,7 @@ impl Repository<'_> {
     fn output(&self, arguments: &[&str]) -> Result<String> {
         let output = git_in(self.0).args(arguments).output().map_err(does_not_start)?;
         if !output.status.success() {
-            bail!("git says: {}", String::from_utf8_lossy(&output.stderr).trim());
+            bail!(Io, "git says: {}", String::from_utf8_lossy(&output.stderr).trim());
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
@@ -193,14 +208,14 @@ impl Repository<'_> {
         visited?;
         if !status.success() {
             log.rewind()?;
-            bail!("git says: {}", std::io::read_to_string(log)?.trim());
+            bail!(Io, "git says: {}", std::io::read_to_string(log)?.trim());
         }
         Ok(())
     }
 }
 
 pub(crate) fn does_not_start(error: std::io::Error) -> Error {
-    Error::new(format_args!("git does not start: {error}"))
+    error!(Io, "git does not start: {error}")
 }
 
 /// Reads the replies of `git cat-file --batch`: a line that ends in a size and then so many bytes,

@@ -24,9 +24,9 @@ pub use selection::Selection;
 
 use super::formats::Surroundings;
 use super::{FeatureScope, Model, formats};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{Digest, Spool, into_text, visit_files};
-use crate::text::did_you_mean;
+use crate::support::error::{Error, ErrorKind, Locate, Result, bail};
+use crate::support::files::{Digest, Spool, into_text, visit_files};
+use crate::support::text::did_you_mean;
 
 /// One version of a history.
 #[derive(Clone, Debug)]
@@ -82,7 +82,7 @@ impl History {
         if history.versions.is_empty() {
             let sought = selection.file.clone().unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
             let cause = format!("no version found (looked for {sought}); check `path`, `file` and the filters");
-            return Err(Error::new(cause).in_file(path));
+            return Err(Error::of(ErrorKind::BadRequest, cause).in_file(path));
         }
         Ok(history)
     }
@@ -97,7 +97,7 @@ impl History {
         let names = || self.versions.iter().map(|version| version.name.as_str());
         match names().position(|known| known == name) {
             Some(position) => Ok(position),
-            None => bail!("the history has no version `{name}`{}", did_you_mean(name, names())),
+            None => bail!(UnknownName, "the history has no version `{name}`{}", did_you_mean(name, names())),
         }
     }
 

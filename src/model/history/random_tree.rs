@@ -7,8 +7,8 @@ use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::EditKind;
-use crate::error::Result;
-use crate::seed::Random;
+use crate::support::error::Result;
+use crate::support::seed::Random;
 
 /// The first version has one cross-tree constraint for so many features.
 const FEATURES_PER_CONSTRAINT: usize = 10;

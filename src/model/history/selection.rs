@@ -5,31 +5,24 @@ use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
 
-use crate::error::{Result, bail};
-use crate::files::search::globs;
 use crate::model::formats;
+use crate::support::error::{Result, bail};
+use crate::support::files::search::globs;
 
 /// Which files under a path make up a history.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// The model's file name, where each version is a folder or archive of several files; in git, its path.
-    #[arg(long, value_name = "NAME")]
     pub file: Option<String>,
     /// Keep only what matches this pattern: versions, or folders above them
-    #[arg(long, value_name = "PATTERN")]
     pub include: Vec<String>,
     /// Leave out what matches this pattern: versions, or folders above them
-    #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
     /// The first version, or the start of its name.
-    #[arg(long = "from-version", value_name = "VERSION")]
     pub from: Option<String>,
     /// The last version, or the start of its name.
-    #[arg(long = "to-version", value_name = "VERSION")]
     pub to: Option<String>,
     /// Keep the first version and every so many after it.
-    #[arg(long, value_name = "N")]
     pub every: Option<NonZeroUsize>,
 }
 
@@ -39,7 +32,7 @@ impl Selection {
         if let (Some(from), Some(to)) = (&self.from, &self.to)
             && !self.spans(from)
         {
-            bail!("the first version, `{from}`, comes after the last, `{to}`");
+            bail!(BadRequest, "the first version, `{from}`, comes after the last, `{to}`");
         }
         let (include, exclude) = (globs(&self.include)?, globs(&self.exclude)?);
         Ok(move |version: &str, names: &[String]| {

@@ -12,7 +12,7 @@ use super::design::place::Place;
 use super::design::variability::Presence;
 use super::language::Writer;
 use super::scenarios::{Level, TestScenario};
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 /// A clause in the target language, about the lifelines of one diagram.
 pub struct Line<'d> {

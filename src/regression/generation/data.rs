@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use crate::bits::Bits;
 use crate::coverage::Criterion;
-use crate::error::{Result, bail};
 use crate::model::{FeatureScope, ModelBuilder, Role};
 use crate::samplers::{Budget, Compact, Sampler, Task};
+use crate::support::bits::Bits;
+use crate::support::error::{Result, bail};
 
 /// A Java class cannot hold many more methods.
 pub(super) const MAX_CASES: usize = 10_000;
@@ -19,7 +19,19 @@ pub(super) const MAX_CASES: usize = 10_000;
 const EFFORT: u32 = 10;
 
 /// Which combinations of test values become test cases.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::VariantArray,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Combination {
     /// Every combination
@@ -44,7 +56,10 @@ impl Combination {
         };
         let largest = sizes.iter().sorted().rev().take(strength);
         if largest.fold(1, |product: usize, &size| product.saturating_mul(size)) > MAX_CASES {
-            bail!("the test values make more than {MAX_CASES} test cases; use fewer, or a weaker combination");
+            bail!(
+                TooLarge,
+                "the test values make more than {MAX_CASES} test cases; use fewer, or a weaker combination"
+            );
         }
         if sizes.contains(&0) || sizes.iter().filter(|&&size| size > 1).count() <= strength {
             return Ok(sizes.iter().map(|&size| 0..size).multi_cartesian_product().collect());

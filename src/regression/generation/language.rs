@@ -9,9 +9,9 @@ use minijinja::{AutoEscape, Captured, Environment, UndefinedBehavior, Value};
 
 use super::design::expression::Expression;
 use super::resolution::Suite;
-use crate::error::{Error, Result, bail};
-use crate::files::read_text;
-use crate::text::excerpt;
+use crate::support::error::{Error, Result, bail, error};
+use crate::support::files::read_text;
+use crate::support::text::excerpt;
 
 const BUILT_IN: [(&str, &str); 2] =
     [("java", include_str!("templates/java.jinja")), ("csharp", include_str!("templates/csharp.jinja"))];
@@ -34,7 +34,12 @@ impl Language {
         match BUILT_IN.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             Some((name, template)) => Self::new(name.to_owned(), template.to_owned()),
             None => {
-                bail!("there is no language `{}`; choose {}", excerpt(name), itertools::join(Self::names(), " or "))
+                bail!(
+                    UnknownName,
+                    "there is no language `{}`; choose {}",
+                    excerpt(name),
+                    itertools::join(Self::names(), " or ")
+                )
             }
         }
     }
@@ -82,18 +87,14 @@ impl Writer<'_> {
     fn call(&mut self, name: &str, argument: Value) -> Result<String> {
         self.module.with_state_mut(|state| match state.lookup(name) {
             Some(_) => state.call_macro(name, &[argument]).map_err(|error| located(&error, self.name)),
-            None => Err(Error::new(format_args!("the template lacks the macro `{name}`")).in_file(self.name)),
+            None => Err(error!("the template lacks the macro `{name}`").in_file(self.name)),
         })
     }
 }
 
 fn located(error: &minijinja::Error, template: &str) -> Error {
     let detail = error.detail().map_or_else(String::new, |detail| format!(": {detail}"));
-    error
-        .line()
-        .into_iter()
-        .fold(Error::new(format_args!("{}{detail}", error.kind())), Error::at_line)
-        .in_file(template)
+    error.line().into_iter().fold(error!("{}{detail}", error.kind()), Error::at_line).in_file(template)
 }
 
 /// Text in printable ASCII, with the escapes that Java, C# and JavaScript share.

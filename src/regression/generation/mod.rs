@@ -36,9 +36,9 @@ pub use output::Generated;
 pub use products::Products;
 pub use scenarios::{Level, TestScenario};
 
-use crate::control::Control;
-use crate::error::Result;
 use crate::model::limits::ensure_at_most;
+use crate::support::control::Control;
+use crate::support::error::Result;
 use cases::DomainSuite;
 use data::Combiner;
 use design::diagram::Diagram;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::control::Control;
-use crate::error::{Result, bail};
-use crate::files::managed::{Managed, ensure_inside};
-use crate::text::excerpt;
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::files::managed::{Managed, ensure_inside};
+use crate::support::text::excerpt;
 
 /// The generated files, before they are written.
 #[derive(Clone, Debug, Default)]

@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
-use crate::bits::Bits;
-use crate::control::Control;
 use crate::coverage::{Criterion, Violation};
-use crate::error::{Error, Result, bail};
 use crate::model::{Lit, Model};
 use crate::sample::Sample;
 use crate::samplers::{Compact, Sampler, Task};
 use crate::solver::Solver;
-use crate::text::some_of;
+use crate::support::bits::Bits;
+use crate::support::control::Control;
+use crate::support::error::{Error, Result, bail, error};
+use crate::support::text::some_of;
 
 /// Valid configurations of a model, with their abstract features worked out.
 #[derive(Clone, Debug)]
@@ -65,5 +65,5 @@ impl Products {
 
 fn invalid(what: &str, model: &Model, choices: &[Lit]) -> Error {
     let broken = Violation::of(model, choices).map(|violation| violation.constraints).unwrap_or_default();
-    Error::new(format_args!("{what} is no valid product: it breaks {}", some_of(&broken)))
+    error!(InvalidConfiguration, "{what} is no valid product: it breaks {}", some_of(&broken))
 }

@@ -10,8 +10,8 @@ use super::data::{Combiner, MAX_CASES};
 use super::design::diagram::Annotation;
 use super::products::Products;
 use super::scenarios::{Level, TestScenario};
-use crate::error::Result;
 use crate::model::limits::ensure_at_most;
+use crate::support::error::Result;
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub struct Suite<'s> {

@@ -10,10 +10,13 @@ use serde::Serialize;
 use super::design::Design;
 use super::design::diagram::{Annotation, Diagram};
 use super::design::variability::Presence;
-use crate::text::excerpt;
+use crate::support::text::excerpt;
 
 /// What a test scenario puts under test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::VariantArray, strum::EnumMessage, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     /// One method of one object

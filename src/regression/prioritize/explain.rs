@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::faults::find;
 use super::suite::message_weight;
 use super::{Analysis, Job, Shares, Technique, order};
-use crate::bits::Bits;
-use crate::control::Control;
-use crate::error::Result;
 use crate::regression::{Message, Status};
+use crate::support::bits::Bits;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// All that decides the place of a test in a product.
 #[derive(Clone, Debug, Serialize)]

@@ -5,11 +5,11 @@ use std::path::Path;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Locate, Result, bail};
-use crate::files::read_text;
 use crate::regression::product_line::ProductLine;
 use crate::regression::table;
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::read_text;
+use crate::support::text::{did_you_mean, excerpt};
 
 const DETECTED: [&str; 5] = ["x", "true", "yes", "y", "fail"];
 const MISSED: [&str; 7] = ["", "-", "false", "no", "n", "pass", "ok"];
@@ -82,6 +82,8 @@ fn meaning(cell: &str) -> Option<bool> {
 pub(super) fn find(kind: &str, name: &str, known: &FxHashMap<&str, usize>) -> Result<usize> {
     match known.get(name) {
         Some(&number) => Ok(number),
-        None => bail!("there is no {kind} `{}`{}", excerpt(name), did_you_mean(name, known.keys().copied())),
+        None => {
+            bail!(UnknownName, "there is no {kind} `{}`{}", excerpt(name), did_you_mean(name, known.keys().copied()))
+        }
     }
 }

@@ -35,11 +35,11 @@ pub use settings::{Factors, Technique};
 
 use super::Status;
 use super::product_line::ProductLine;
-use crate::bits::{self, Bits};
-use crate::control::Control;
-use crate::error::{Result, bail};
-use crate::seed;
-use crate::text::some_of;
+use crate::support::bits::{self, Bits};
+use crate::support::control::Control;
+use crate::support::error::{Result, bail};
+use crate::support::seed;
+use crate::support::text::some_of;
 use novelty::{Novelty, Seen};
 use score::Reach;
 use suite::Suite;

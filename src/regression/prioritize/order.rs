@@ -7,9 +7,9 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::suite::Test;
-use crate::bits::{self, Bits, vectorized};
-use crate::control::Control;
-use crate::error::Result;
+use crate::support::bits::{self, Bits, vectorized};
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// Scores this close are equal: they differ only in the order of their sums.
 const TIE: f64 = 1e-9;

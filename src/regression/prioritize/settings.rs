@@ -5,12 +5,26 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, bail};
+use crate::support::error::{Result, bail};
 
 /// A way to order the tests that a product inherits.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::VariantArray,
+    strum::EnumMessage,
+    strum::IntoStaticStr,
 )]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Technique {
     /// Shuffled
@@ -70,13 +84,11 @@ const LARGEST_FACTOR: f64 = 1000.0;
 macro_rules! factors {
     ($(#[doc = $meaning:literal] $name:ident = $default:literal,)*) => {
         /// How much each kind of change counts. The paper's groups of factors sum to 1, but these need not.
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, clap::Args)]
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
-        #[command(about = None, long_about = None, next_help_heading = "Factors")]
         pub struct Factors {
             $(
                 #[doc = $meaning]
-                #[arg(long, value_name = "X", default_value_t = $default, allow_negative_numbers = true)]
                 pub $name: f64,
             )*
         }
@@ -88,6 +100,14 @@ macro_rules! factors {
         }
 
         impl Factors {
+            /// Each factor's name and meaning.
+            pub(crate) const MEANINGS: &[(&str, &str)] = &[$((stringify!($name), $meaning),)*];
+
+            /// The factors whose values `value_of` gives by name, and the defaults of the others.
+            pub(crate) fn by_name(value_of: impl Fn(&str) -> Option<f64>) -> Self {
+                Self { $($name: value_of(stringify!($name)).unwrap_or($default),)* }
+            }
+
             /// Each factor with its name.
             pub fn named(&self) -> Vec<(&'static str, f64)> {
                 vec![$((stringify!($name), self.$name),)*]
@@ -123,7 +143,9 @@ impl Factors {
     /// Fails unless every factor is in range.
     pub fn check(&self) -> Result<()> {
         match self.named().into_iter().find(|(_, value)| !(0.0..=LARGEST_FACTOR).contains(value)) {
-            Some((name, value)) => bail!("the factor `{name}` must be between 0 and {LARGEST_FACTOR}, not {value}"),
+            Some((name, value)) => {
+                bail!(BadRequest, "the factor `{name}` must be between 0 and {LARGEST_FACTOR}, not {value}")
+            }
             None => Ok(()),
         }
     }

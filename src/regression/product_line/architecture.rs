@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::ENVIRONMENT;
 use super::delta::{self, Condition, Delta};
 use super::tokens::Tokens;
-use crate::error::{Locate, Result, bail};
 use crate::regression::Message;
-use crate::text::{excerpt, some_of};
+use crate::support::error::{Locate, Result, bail};
+use crate::support::text::{excerpt, some_of};
 
 /// The structure of one product.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

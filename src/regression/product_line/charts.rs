@@ -1,8 +1,8 @@
 //! Tests as message sequence charts (`.dmsc`).
 
 use super::tokens::Tokens;
-use crate::error::Result;
 use crate::regression::{Message, Scenario};
+use crate::support::error::Result;
 
 /// The passing of time, which no connector carries.
 const TICK: &str = "tick";

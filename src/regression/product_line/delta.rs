@@ -7,8 +7,8 @@ use std::iter::Peekable;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Result, bail};
-use crate::text::{did_you_mean, excerpt, some_of};
+use crate::support::error::{Result, bail};
+use crate::support::text::{did_you_mean, excerpt, some_of};
 
 /// How deep a condition may nest.
 pub(super) const DEEPEST_CONDITION: usize = 200;
@@ -34,7 +34,7 @@ pub(super) fn in_order<Edit>(deltas: Vec<Delta<Edit>>) -> Result<Vec<Delta<Edit>
     for (place, delta) in deltas.iter().enumerate() {
         for name in &delta.after {
             let Some(&earlier) = places.get(name.as_str()) else {
-                bail!(at delta.line, "there is no delta `{}`{}", excerpt(name), did_you_mean(name, places.keys().copied()));
+                bail!(UnknownName at delta.line, "there is no delta `{}`{}", excerpt(name), did_you_mean(name, places.keys().copied()));
             };
             followers[earlier].push(place);
         }
@@ -113,7 +113,7 @@ fn joined(words: &mut Words, operator: &str, part: impl Fn(&mut Words) -> Result
 
 fn operand(words: &mut Words, depth: usize) -> Result<Condition> {
     if depth > DEEPEST_CONDITION {
-        bail!("the condition nests deeper than the limit of {DEEPEST_CONDITION}");
+        bail!(TooLarge, "the condition nests deeper than the limit of {DEEPEST_CONDITION}");
     } else if words.next_if_eq(&"NOT").is_some() {
         return Ok(Condition::Not(Box::new(operand(words, depth + 1)?)));
     } else if words.next_if_eq(&"(").is_some() {

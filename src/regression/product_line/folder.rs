@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::architecture::Architectures;
 use super::machines::Machines;
 use super::{MAX_TESTS, ProductLine, charts, products};
-use crate::error::{Locate, Result, bail};
-use crate::files::read_text;
-use crate::files::search::{files_below, globs, has_extension};
 use crate::regression::Scenario;
-use crate::text::{excerpt, some_of};
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::read_text;
+use crate::support::files::search::{files_below, globs, has_extension};
+use crate::support::text::{excerpt, some_of};
 
 const ARCHITECTURE: &str = "darx";
 const CHART: &str = "dmsc";
@@ -117,7 +117,7 @@ impl Folder {
         } else if tests.is_empty() {
             bail!("found no test: there is no `.{CHART}` file");
         } else if tests.len() > MAX_TESTS {
-            bail!("there are {} tests, more than the limit of {MAX_TESTS}", tests.len());
+            bail!(TooLarge, "there are {} tests, more than the limit of {MAX_TESTS}", tests.len());
         }
         let reused = inner_names.iter().duplicates().collect_vec();
         if !reused.is_empty() {

@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use super::delta::{self, Condition, DEEPEST_CONDITION, Delta};
 use super::references::{self, Paths, attribute, children};
 use super::tokens::Tokens;
-use crate::error::{Result, bail};
-use crate::files::Xml;
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Result, bail};
+use crate::support::files::Xml;
+use crate::support::text::{did_you_mean, excerpt};
 
 /// Identifies a machine, state or transition in all products.
 pub(crate) type PartId = u32;
@@ -86,7 +86,7 @@ impl Machines {
             let (line, component) = (tokens.line(), tokens.name("the name of a component")?);
             if component != super::ENVIRONMENT && !components.contains(component) {
                 let hint = did_you_mean(component, components.iter().copied());
-                bail!(at line, "the architecture has no component `{}`{hint}", excerpt(component));
+                bail!(UnknownName at line, "the architecture has no component `{}`{hint}", excerpt(component));
             }
             tokens.block(|tokens| {
                 tokens.expect("bsm")?;
@@ -96,7 +96,7 @@ impl Machines {
                     None if name == "null" => {}
                     None => {
                         let hint = did_you_mean(name, by_name.keys().copied().sorted());
-                        bail!(at line, "there is no state machine `{}`{hint}", excerpt(name))
+                        bail!(UnknownName at line, "there is no state machine `{}`{hint}", excerpt(name))
                     }
                 }
                 Ok(())
@@ -219,7 +219,7 @@ impl<'a, 'x> Reader<'a, 'x> {
     fn condition(&self, node: Node, depth: usize) -> Result<Condition> {
         let line = self.xml.line(node);
         if depth > DEEPEST_CONDITION {
-            bail!(at line, "the condition nests deeper than the limit of {DEEPEST_CONDITION}");
+            bail!(TooLarge at line, "the condition nests deeper than the limit of {DEEPEST_CONDITION}");
         }
         // An operator or a negation must not pass for a conjunction.
         if let Some(unknown) = node.attributes().find(|attribute| attribute.namespace().is_none()) {

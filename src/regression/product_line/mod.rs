@@ -19,9 +19,9 @@ pub(super) use machines::{Behavior, PartId, Transition};
 pub use products::{FeatureNames, Product};
 
 use super::{Message, Scenario};
-use crate::error::{Locate, Result};
 use crate::sample::Sample;
-use crate::text::some_of;
+use crate::support::error::{Locate, Result};
+use crate::support::text::some_of;
 
 /// The participant that stands for everything outside a product. In a test, it can also stand in for a component.
 pub const ENVIRONMENT: &str = "ENV";

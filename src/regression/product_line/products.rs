@@ -6,12 +6,12 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::references::{attribute, children, feature};
-use crate::bits::Bits;
-use crate::error::{Locate, Result, bail};
-use crate::files::{Xml, read_text};
 use crate::regression::table;
 use crate::sample::Sample;
-use crate::text::{excerpt, some_of};
+use crate::support::bits::Bits;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::{Xml, read_text};
+use crate::support::text::{excerpt, some_of};
 
 /// A configuration with a name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +71,7 @@ pub(super) fn of_sample(sample: &Sample, needed: &BTreeSet<&str>, names: &Featur
         needed.iter().map(|&feature| column(feature).map(|column| (feature, column)).ok_or(feature)).partition_result();
     if !missing.is_empty() {
         bail!(
+            Mismatch,
             "the deltas depend on {}, which the sample lacks; give a table of names if it calls them otherwise, \
              or sample all features if they are abstract",
             some_of(&missing)

@@ -3,9 +3,9 @@
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use crate::error::{Result, bail};
-use crate::files::Xml;
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::Xml;
+use crate::support::text::excerpt;
 
 pub(super) fn children<'a, 'x>(node: Node<'a, 'x>, tag: &str) -> impl Iterator<Item = Node<'a, 'x>> {
     node.children().filter(move |child| child.tag_name().name() == tag)

@@ -1,8 +1,8 @@
 //! The words and signs that architectures, charts and mappings are written in.
 
-use crate::error::{Error, Result, bail};
-use crate::files::{line_at, without_bom};
-use crate::text::excerpt;
+use crate::support::error::{Error, Result, bail, error};
+use crate::support::files::{line_at, without_bom};
+use crate::support::text::excerpt;
 
 /// A cursor that always rests on a token or at the end.
 pub(super) struct Tokens<'a> {
@@ -87,7 +87,7 @@ impl<'a> Tokens<'a> {
 
     pub fn unexpected(&self, expected: &str) -> Error {
         let found = if self.is_at_end() { "the end of the file".into() } else { format!("`{}`", excerpt(self.peek())) };
-        Error::new(format_args!("expected {expected}, but found {found}")).at_line(self.line)
+        error!("expected {expected}, but found {found}").at_line(self.line)
     }
 
     fn peek(&self) -> &'a str {

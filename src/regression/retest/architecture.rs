@@ -10,12 +10,12 @@ use serde::Serialize;
 
 use super::component::{Component, INTERNAL, Step};
 use super::{Alphabet, Limit, STATES_PER_REPORT, files_in};
-use crate::control::Control;
-use crate::error::{Locate, Result, bail};
-use crate::files::read_text;
-use crate::graph::{Graph, State};
 use crate::regression::Change;
-use crate::text::excerpt;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::read_text;
+use crate::support::graph::{Graph, State};
+use crate::support::text::excerpt;
 
 /// The components of a system, each a labelled transition system.
 #[derive(Debug)]

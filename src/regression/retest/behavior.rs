@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Action, Alphabet, Architecture, Limit, determinize, minimize};
-use crate::control::Control;
-use crate::error::{Locate, Result};
-use crate::graph::{Graph, State};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+use crate::support::graph::{Graph, State};
 
 /// The smallest deterministic system with the observed traces of an architecture. It also knows
 /// where hidden choices may refuse an action, or leave the system silent.

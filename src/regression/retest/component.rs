@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Result, bail};
-use crate::files::{content_lines, without_bom};
-use crate::graph::{Graph, Numbering, State};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::{content_lines, without_bom};
+use crate::support::graph::{Graph, Numbering, State};
+use crate::support::text::excerpt;
 
 /// The label of a step that nobody sees. It sorts after all others.
 pub(super) const INTERNAL: u32 = u32::MAX;

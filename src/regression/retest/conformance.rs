@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Alphabet, Behavior, files_in};
-use crate::error::Result;
-use crate::files::{content_lines, read_text, without_bom};
-use crate::text::excerpt;
+use crate::support::error::Result;
+use crate::support::files::{content_lines, read_text, without_bom};
+use crate::support::text::excerpt;
 
 /// The verdict on one trace.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use super::behavior::Behavior;
 use super::{Action, Limit};
-use crate::error::Result;
-use crate::graph::{Graph, State};
+use crate::support::error::Result;
+use crate::support::graph::{Graph, State};
 
 /// The actions allowed in all paths together, for each state of the limit.
 const ACTIONS_PER_STATE: usize = 20;

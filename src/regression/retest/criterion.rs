@@ -7,23 +7,19 @@ use itertools::Itertools;
 
 use super::Architecture;
 use super::component::INTERNAL_NAMES;
-use crate::error::{Result, bail};
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Result, bail};
+use crate::support::text::{did_you_mean, excerpt};
 
 /// An observation criterion. In its patterns, `*` stands for any text.
-#[derive(Clone, Debug, Default, PartialEq, Eq, clap::Args)]
-#[command(about = None, long_about = None)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Criterion {
     /// Observe these actions; `*` stands for any text [default: all]
-    #[arg(long, value_name = "PATTERN")]
     pub observe: Vec<String>,
 
     /// Do not observe these actions
-    #[arg(long, value_name = "PATTERN")]
     pub hide: Vec<String>,
 
     /// The observed actions that a test initiates [default: those possible at the start, and only there]
-    #[arg(long, value_name = "PATTERN")]
     pub input: Vec<String>,
 }
 
@@ -50,7 +46,7 @@ impl Alphabet {
             Self { names: Vec::new(), inputs: None, observed: matching(&criterion.observe, &all, "action")?, hidden };
         let names: BTreeSet<&str> = all.into_iter().filter(|name| alphabet.observes(name)).collect();
         if names.is_empty() {
-            bail!("no action is observed");
+            bail!(BadRequest, "no action is observed");
         } else if !criterion.input.is_empty() {
             let inputs = matching(&criterion.input, &names, "observed action")?;
             alphabet.inputs = Some(names.iter().map(|name| inputs.is_match(name)).collect());
@@ -108,7 +104,9 @@ fn matching(given: &[String], names: &BTreeSet<&str>, kind: &str) -> Result<Glob
     let set = patterns(given)?;
     let used: BTreeSet<usize> = names.iter().flat_map(|name| set.matches(name)).collect();
     match given.iter().enumerate().find(|(place, _)| !used.contains(place)) {
-        Some((_, idle)) => bail!("`{}` matches no {kind}{}", excerpt(idle), did_you_mean(idle, names.iter().copied())),
+        Some((_, idle)) => {
+            bail!(UnknownName, "`{}` matches no {kind}{}", excerpt(idle), did_you_mean(idle, names.iter().copied()))
+        }
         None => Ok(set),
     }
 }

@@ -10,9 +10,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::behavior::{Behavior, Move, Size};
 use super::component::{INTERNAL, Step};
 use super::{Action, Alphabet, Limit};
-use crate::control::Control;
-use crate::error::Result;
-use crate::graph::{Graph, State};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::graph::{Graph, State};
 
 const WHOLE: &str = "the abstract system";
 

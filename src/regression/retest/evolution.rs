@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::behavior::Behavior;
 use super::cover::{Cover, Routes};
 use super::{Action, Alphabet, Case, Limit, STATES_PER_REPORT, Suite};
-use crate::control::Control;
-use crate::error::Result;
-use crate::graph::State;
 use crate::regression::{Change, Status};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::graph::State;
 
 /// So many differences are described. All are counted.
 const DIFFERENCES_DESCRIBED: usize = 100;

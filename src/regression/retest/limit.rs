@@ -1,14 +1,11 @@
 //! The bound on state explosion.
 
-use crate::error::{Result, bail};
+use crate::support::error::{Result, bail};
 
 /// How large a system may grow. Time and memory are bounded in proportion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::Args)]
-#[command(about = None, long_about = None)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
     /// Refuse a system with more states, or with over 10 times as many transitions
-    #[arg(long, value_name = "N", default_value_t = Self::default().max_states)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Self::LARGEST)))]
     pub max_states: u32,
 }
 
@@ -20,7 +17,7 @@ impl Default for Limit {
 
 impl Limit {
     /// Transitions are numbered with 32 bits.
-    const LARGEST: u32 = 200_000_000;
+    pub(crate) const LARGEST: u32 = 200_000_000;
 
     pub(super) fn check_size(self, system: &str, states: usize, transitions: usize) -> Result<()> {
         self.check(system, states, 1, "states")?;
@@ -33,7 +30,8 @@ impl Limit {
         let limit = per_state.saturating_mul(self.max_states.min(Self::LARGEST) as usize);
         if count > limit {
             bail!(
-                "state explosion: {whole} exceeds the limit of {limit} {units}; model or observe less, or raise `--max-states`"
+                TooLarge try RaiseStateLimit,
+                "state explosion: {whole} exceeds the limit of {limit} {units}; model or observe less, or raise the limit"
             );
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::behavior::{Behavior, Move};
-use crate::graph::{Graph, Numbering};
+use crate::support::graph::{Graph, Numbering};
 
 pub(super) fn minimize(behavior: &Behavior) -> Behavior {
     let moves = &behavior.moves;

@@ -42,7 +42,7 @@ pub use evolution::{Difference, Evolution, Finding, Selection};
 pub use limit::Limit;
 pub use suite::{Case, Suite};
 
-use crate::files::search::files_in;
+use crate::support::files::search::files_in;
 
 /// Progress is reported after so many states.
 const STATES_PER_REPORT: usize = 1 << 14;

@@ -13,10 +13,10 @@ use toml::Spanned;
 use super::cover::Cover;
 use super::criterion::patterns;
 use super::{Action, Alphabet, Behavior, Limit};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{line_at, parse_toml, read_text};
 use crate::regression::Scenario;
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Error, Locate, Result, bail};
+use crate::support::files::{line_at, parse_toml, read_text};
+use crate::support::text::{did_you_mean, excerpt};
 
 /// The version of the file format.
 const VERSION: u32 = 1;
@@ -70,7 +70,7 @@ impl Suite {
     pub fn parse(text: &str, behavior: &Behavior, alphabet: &Alphabet) -> Result<Self> {
         let file: SuiteFile = parse_toml(text)?;
         if let Some(version) = file.version.filter(|version| *version.get_ref() != VERSION) {
-            bail!(at line_at(text, version.span().start), "this Sampline reads version {VERSION}, not {version}");
+            bail!(Unsupported at line_at(text, version.span().start), "this Sampline reads version {VERSION}, not {version}");
         }
         if text.trim().is_empty() {
             bail!(at 1, "the file is empty; expected `[[case]]` tables or a `[mapping]`");
@@ -151,6 +151,7 @@ impl CaseEntry {
         for name in &self.actions {
             let Some(action) = alphabet.find(name) else {
                 bail!(
+                    UnknownName,
                     "`{}` is no observed action{}",
                     excerpt(name),
                     did_you_mean(name, alphabet.all().map(|(_, name)| name))

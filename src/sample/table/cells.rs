@@ -2,11 +2,11 @@
 
 use csv::ByteRecord;
 
-use crate::bits::vectorized;
-use crate::error::{Result, bail};
-use crate::files::table::text_of;
 use crate::sample::partial::Row;
-use crate::text::excerpt;
+use crate::support::bits::vectorized;
+use crate::support::error::{Result, bail};
+use crate::support::files::table::text_of;
+use crate::support::text::excerpt;
 
 /// With the words that spreadsheets use in some other languages.
 const SELECTED: [&str; 9] = ["1", "+", "x", "true", "yes", "y", "on", "wahr", "vrai"];

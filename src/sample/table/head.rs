@@ -4,9 +4,9 @@ use csv::ByteRecord;
 
 use super::FEATURES_DOWN;
 use super::cells::{is_sign, meaning};
-use crate::files::table::{ROWS_SEARCHED, Records, is_blank, text_of};
 use crate::model::Model;
 use crate::sample::Format;
+use crate::support::files::table::{ROWS_SEARCHED, Records, is_blank, text_of};
 
 /// So many rows of values tell the dialect.
 const ROWS_EXAMINED: usize = 3;

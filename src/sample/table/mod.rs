@@ -11,9 +11,9 @@ use writer::unguarded;
 
 use super::partial::Place;
 use super::{Format, PartialSample, ensure_distinct};
-use crate::error::{Locate, Result, bail};
-use crate::files::table::{SEPARATORS, is_blank, text_of};
 use crate::model::Model;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::table::{SEPARATORS, is_blank, text_of};
 
 /// SPLCAT's corner cell, if its rows are features.
 const FEATURES_DOWN: &str = "Feature\\Product";

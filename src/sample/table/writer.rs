@@ -5,9 +5,9 @@ use std::io::Write;
 use itertools::Itertools;
 
 use super::FEATURES_DOWN;
-use crate::bits::Bits;
-use crate::error::{Result, bail};
 use crate::sample::{Format, Sample};
+use crate::support::bits::Bits;
+use crate::support::error::{Result, bail};
 
 /// Whether a spreadsheet would run a name as a formula, or the name looks like the guard against that.
 fn needs_guard(name: &str) -> bool {
@@ -38,7 +38,7 @@ pub(in crate::sample) fn write_foreign(sample: &Sample, format: Format, out: &mu
     let features = sample.features();
     let is_unfit = |name: &&String| name.contains([';', '\n', '\r']) || name.starts_with('"') || needs_guard(name);
     if let Some(name) = features.iter().find(is_unfit) {
-        bail!("the format `{format}` cannot hold the name {name:?}; choose `csv` or `json`");
+        bail!(Unsupported, "the format `{format}` cannot hold the name {name:?}; choose `csv` or `json`");
     }
     if format == Format::Splcat {
         writeln!(out, "{FEATURES_DOWN};{};", (0..sample.size()).format(";"))?;

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use rand::RngExt;
 
-use crate::bits::{self, Bits, vectorized};
-use crate::control::Control;
 use crate::samplers::search::Interaction;
-use crate::seed::Random;
 use crate::solver::{Exclusion, Propagator};
+use crate::support::bits::{self, Bits, vectorized};
+use crate::support::control::Control;
+use crate::support::seed::Random;
 
 /// After this many exchanges without a gain, a candidate is forced in.
 const PATIENCE: u64 = 60;

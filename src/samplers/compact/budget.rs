@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::control::Control;
+use crate::support::control::Control;
 
 /// The most work that one unit of effort buys each search: about ten milliseconds.
 const WORK_PER_EFFORT: u64 = 10_000_000;

@@ -6,12 +6,12 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rand::Rng;
 
-use crate::bits::{self, BitMatrix, Bits};
-use crate::control::Control;
 use crate::model::Lit;
 use crate::samplers::search::{Goal, Interaction, for_each_unique};
-use crate::seed::Random;
 use crate::solver::{Exclusion, Propagator, undo};
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::control::Control;
+use crate::support::seed::Random;
 
 /// About so many interactions come from the rows.
 const FROM_ROWS: usize = 1_500;

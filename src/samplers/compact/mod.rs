@@ -17,9 +17,9 @@ pub use spreading::stacked;
 
 use super::problem::Problem;
 use super::{Outcome, Sampler, Task};
-use crate::bits::BitMatrix;
-use crate::error::{Result, bail};
 use crate::sample::Sample;
+use crate::support::bits::BitMatrix;
+use crate::support::error::{Result, bail};
 
 /// The words that ordering the rows may read for one count, without and with a search.
 const ORDERING_WORDS: [usize; 2] = [12_000_000, 100_000_000];

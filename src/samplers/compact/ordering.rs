@@ -7,10 +7,10 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::index;
 
-use crate::bits::{self, BitMatrix, Bits, vectorized};
 use crate::coverage::Demand;
 use crate::model::{Lit, row_to_literals};
-use crate::seed;
+use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::seed;
 
 /// The first `kept` rows, then the others in greedy order.
 ///

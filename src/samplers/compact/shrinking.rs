@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use super::bound::exclusive_set;
 use super::budget::Allowance;
 use super::candidates::Reach;
-use crate::bits::BitMatrix;
 use crate::samplers::problem::{Draft, Problem};
 use crate::samplers::search::{Goal, Interaction, MAX_CELLS, Rules, Search};
-use crate::seed::{self, Random};
+use crate::support::bits::BitMatrix;
+use crate::support::seed::{self, Random};
 
 /// The least work between two meetings of the searches: about two milliseconds.
 const SHORTEST_ROUND: u64 = 2_000_000;
@@ -65,7 +65,7 @@ impl<'a> Shrinking<'a> {
             self.shrink_window(window, allowance);
         }
         let ledger_bytes = 8.0 * (allowance.searches() * self.rows.height() * self.goal.features) as f64;
-        if !goes_on(self, allowance) || crate::memory::ensure_room(ledger_bytes, "the search").is_err() {
+        if !goes_on(self, allowance) || crate::support::memory::ensure_room(ledger_bytes, "the search").is_err() {
             return;
         }
 

@@ -8,14 +8,14 @@ use rand::Rng;
 use rayon::prelude::*;
 
 use super::budget::Allowance;
-use crate::bits::BitMatrix;
 use crate::coverage::{Demand, MAX_STRENGTH};
-use crate::error::Result;
 use crate::model::{literals_to_row, row_to_literals};
 use crate::sample::{Sample, positions};
 use crate::samplers::problem::Problem;
 use crate::samplers::search::{Climb, Goal, Rules};
-use crate::seed;
+use crate::support::bits::BitMatrix;
+use crate::support::error::Result;
+use crate::support::seed;
 
 /// The work between two meetings of the searches.
 const ROUND: u64 = 20_000_000;

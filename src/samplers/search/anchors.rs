@@ -1,7 +1,7 @@
 //! A price on every flip, so that rows stay near those of an earlier sample.
 
 use super::{FORBIDDEN, Search};
-use crate::bits::{BitMatrix, Bits};
+use crate::support::bits::{BitMatrix, Bits};
 
 /// Where the first rows of a search come from.
 #[derive(Clone, Debug, Default)]

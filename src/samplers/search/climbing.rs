@@ -8,9 +8,9 @@ use rand::RngExt;
 use super::scanner::{Listener, Scanner};
 use super::table::Table;
 use super::{Goal, Mender, Rules};
-use crate::bits::{BitMatrix, vectorized};
 use crate::model::Lit;
-use crate::seed::{self, Random};
+use crate::support::bits::{BitMatrix, vectorized};
+use crate::support::seed::{self, Random};
 
 /// An edit of more flips than this is hardly ever a gain.
 const MAX_FLIPS: i64 = 64;

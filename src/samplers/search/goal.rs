@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::table::Block;
-use crate::bits::{self, BitMatrix, Bits, Incidence, vectorized};
 use crate::coverage::Demand;
 use crate::model::{Lit, literals_to_row, row_to_literals};
 use crate::solver::Propagator;
+use crate::support::bits::{self, BitMatrix, Bits, Incidence, vectorized};
 
 /// Demands as sets of variables. Of a pairwise demand, only the pairs that matter.
 #[derive(Clone, Debug)]

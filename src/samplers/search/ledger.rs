@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::goal::Goal;
 use super::scanner::{Interaction, Listener, Scanner};
 use super::table::Table;
-use crate::control::Control;
-use crate::error::Result;
 use crate::model::Lit;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 /// An interaction that no row has.
 #[derive(Clone, Debug)]

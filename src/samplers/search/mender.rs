@@ -2,10 +2,10 @@
 
 use rand::Rng;
 
-use crate::bits::{self, Bits};
 use crate::model::{Lit, literals_in};
-use crate::seed::Random;
 use crate::solver::Propagator;
+use crate::support::bits::{self, Bits};
+use crate::support::seed::Random;
 
 /// A repair that needs more choices than this is given up.
 const MAX_CHOICES: usize = 64;

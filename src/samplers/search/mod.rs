@@ -24,12 +24,12 @@ use scanner::Scanner;
 pub(super) use scanner::{Interaction, for_each_unique};
 use table::Table;
 
-use crate::bits::{self, BitMatrix, Bits, vectorized};
-use crate::control::Control;
-use crate::error::Result;
 use crate::model::{Cnf, Lit, literals_to_row};
-use crate::seed::{self, Random};
 use crate::solver::{Propagator, Solver};
+use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::seed::{self, Random};
 
 /// A search keeps four bytes for each row and feature, and is slow on more than this many.
 pub(super) const MAX_CELLS: usize = 8 << 20;

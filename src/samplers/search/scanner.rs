@@ -2,10 +2,10 @@
 
 use super::goal::{Goal, Part};
 use super::table::{Block, SPAN, Table};
-use crate::bits::{self, BitMatrix, Bits, vectorized};
-use crate::control::Control;
 use crate::coverage::MAX_STRENGTH;
 use crate::model::Lit;
+use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::control::Control;
 
 /// The literals of an interaction.
 pub(crate) type Interaction = arrayvec::ArrayVec<Lit, MAX_STRENGTH>;

@@ -1,7 +1,7 @@
 //! Complete rows, laid out to find the interactions that at most one of them has.
 
-use crate::bits::{self, BitMatrix, Bits};
 use crate::model::Lit;
+use crate::support::bits::{self, BitMatrix, Bits};
 
 /// The words of a [`Block`].
 pub(super) const WORDS: usize = 8;

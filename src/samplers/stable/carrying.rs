@@ -3,13 +3,13 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::bits::{self, BitMatrix, Bits};
 use crate::model::{Lit, literals_to_row};
 use crate::sample::{Sample, positions};
 use crate::samplers::problem::Problem;
 use crate::samplers::search::Anchors;
-use crate::seed;
 use crate::solver::{LANES, Solver};
+use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::seed;
 
 /// What one changed cell costs the search, where an uncovered interaction starts at 1.
 const PRICE: i32 = 8;

@@ -12,12 +12,12 @@ use super::compact::{Allowance, Budget, Compact, Shrinking, checked_limit, unit_
 use super::problem::{Draft, Problem};
 use super::search::{Anchors, MAX_CELLS, Search};
 use super::{Outcome, Sampler, Task};
-use crate::bits::{BitMatrix, Bits};
 use crate::coverage::Judge;
-use crate::error::Result;
 use crate::model::Lit;
 use crate::sample::{Sample, positions};
 use crate::stability::compare;
+use crate::support::bits::{BitMatrix, Bits};
+use crate::support::error::Result;
 
 /// The effort with which a step estimates how many rows the model needs.
 const ESTIMATING_EFFORT: u32 = 2;

@@ -5,9 +5,11 @@ mod next;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::cli::choices::one_of;
+use crate::cli::history::VersionArguments;
 use crate::coverage::{Criterion, Cumulative, Group, Judge, Relation, Violation, read_products};
 use crate::model::Model;
-use crate::model::history::{History, Selection};
+use crate::model::history::History;
 use crate::sample::{Format, Sample};
 use itertools::Itertools;
 use next::Target;
@@ -17,10 +19,10 @@ use crate::cli::Verdict;
 use crate::cli::goal::{RuleArguments, Rules};
 use crate::cli::output::{print, print_json, say};
 use crate::cli::renames::RenameArguments;
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
-use crate::files::is_tree;
-use crate::text::{aligned, counted};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, error};
+use crate::support::files::is_tree;
+use crate::support::text::{aligned, counted};
 
 /// Triples are followed by default up to so many features, for which they take seconds.
 const TRIPLES_UP_TO: usize = 1000;
@@ -57,7 +59,7 @@ pub struct CumulativeCommand {
     seed: u64,
 
     /// The format of the samples to read [default: told from their content]
-    #[arg(long, value_enum, hide_possible_values = true)]
+    #[arg(long, value_parser = one_of::<Format>(), hide_possible_values = true)]
     format: Option<Format>,
 
     /// Where to write: a folder for the table, its curve and a page
@@ -73,7 +75,7 @@ pub struct CumulativeCommand {
     renames: RenameArguments,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: VersionArguments,
 }
 
 fn amount(text: &str) -> Result<u64, &'static str> {
@@ -155,7 +157,7 @@ impl CumulativeCommand {
         if !is_tree(&self.path) {
             return Ok((Vec::new(), stage(stem(&self.path), Model::read(&self.path, rules.scope())?, &self.samples)?));
         }
-        let history = History::open(&self.path, &self.selection)?;
+        let history = History::open(&self.path, &self.selection.clone().into())?;
         let mut paths: BTreeMap<usize, Vec<PathBuf>> = BTreeMap::new();
         for sample in &self.samples {
             let (version, path) = version_of(sample, &history).in_file(sample)?;
@@ -174,13 +176,14 @@ impl CumulativeCommand {
     fn read_next(&self, path: &Path, model: &Model) -> Result<Vec<u64>> {
         let sample = read_products(path, self.format, model)?;
         let Ok(product) = sample.rows().rows().exactly_one() else {
-            return Err(Error::new(format_args!("--next takes one product, but this has {}", sample.size())));
+            return Err(error!(BadRequest, "--next takes one product, but this has {}", sample.size()));
         };
         match Violation::of_row(model, product) {
-            Some(Violation { constraints, .. }) => Err(Error::new(format_args!(
+            Some(Violation { constraints, .. }) => Err(error!(
+                InvalidConfiguration,
                 "this product is not valid; it breaks\n  {}",
                 constraints.iter().join("\n  ")
-            ))),
+            )),
             None => Ok(product.to_vec()),
         }
     }
@@ -212,7 +215,7 @@ fn version_of(sample: &Path, history: &History) -> Result<(usize, PathBuf)> {
     let version = names.find_map(|name| history.versions().iter().position(|version| version.name == name));
     version.map(|version| (version, sample.to_owned())).ok_or_else(|| {
         let example = format!("{}={}", history.versions()[0].name, sample.display());
-        Error::new(format_args!("this path names no version of the history; give its version, as in `{example}`"))
+        error!(Mismatch, "this path names no version of the history; give its version, as in `{example}`")
     })
 }
 

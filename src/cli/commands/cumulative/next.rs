@@ -5,11 +5,11 @@ use serde_json::json;
 
 use crate::cli::goal::in_groups;
 use crate::cli::output::emit;
-use crate::control::Control;
 use crate::coverage::{Criterion, Cumulative, Judge, Novelty};
-use crate::error::{Error, Result};
 use crate::model::Lit;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::{Result, error};
+use crate::support::text::counted;
 
 /// JSON is built in memory, so it lists at most so many new interactions of one strength.
 const MAX_LISTED_AS_JSON: u64 = 1_000_000;
@@ -61,9 +61,10 @@ impl Target<'_> {
         let Novelty { interactions, new_interactions } = self.visit(criterion, wanted, |names| {
             listed.push(names);
             match listed.len() as u64 > MAX_LISTED_AS_JSON {
-                true => Err(Error::new(format_args!(
+                true => Err(error!(
+                    TooLarge,
                     "JSON lists at most {MAX_LISTED_AS_JSON} interactions; lower --list, or leave out --json"
-                ))),
+                )),
                 false => Ok(()),
             }
         })?;

@@ -5,8 +5,8 @@ use crate::report::{subject_name, treatment_names};
 use itertools::Itertools;
 
 use crate::cli::output::emit;
-use crate::error::Result;
-use crate::text::{aligned, counted};
+use crate::support::error::Result;
+use crate::support::text::{aligned, counted};
 
 pub fn print(plan: &Plan, workload: &[Workload], (orderings, due_orderings): (usize, usize)) -> Result<()> {
     let names = treatment_names(plan, true);

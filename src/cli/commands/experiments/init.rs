@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::cli::Verdict;
 use crate::cli::output::say;
-use crate::error::Result;
 use crate::experiment::write_example;
+use crate::support::error::Result;
 
 /// Write an example experiment with its models, to edit and run
 #[derive(clap::Args)]

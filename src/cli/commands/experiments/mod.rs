@@ -10,8 +10,8 @@ use crate::experiment::{self, Host};
 
 use crate::cli::Verdict;
 use crate::cli::output::print_json;
-use crate::control::Control;
-use crate::error::Result;
+use crate::support::control::Control;
+use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cli::choices::one_of;
 use crate::experiment::{ResultFolder, Results, Status};
 use crate::report::{Report, Selection, export};
 use crate::sample::Format;
@@ -9,9 +10,9 @@ use itertools::Itertools;
 
 use crate::cli::Verdict;
 use crate::cli::output::{print, say};
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// So many failures are named on the terminal; the tables have all.
 pub const SHOWN: usize = 5;
@@ -67,17 +68,40 @@ pub struct Samples {
     out: Option<PathBuf>,
 
     /// The format to write
-    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    #[arg(long, value_parser = one_of::<Format>(), value_name = "FORMAT", default_value = "csv")]
     to: Format,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: JobArguments,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct JobArguments {
+    /// Only this history
+    #[arg(long, value_name = "NAME")]
+    history: Option<String>,
+    /// Only this version
+    #[arg(long = "model-version", value_name = "NAME")]
+    version: Option<String>,
+    /// The sampler: only the one with this label
+    #[arg(long, value_name = "LABEL")]
+    sampler: Option<String>,
+    /// Only this repetition, counted from 1
+    #[arg(long, value_name = "N")]
+    repetition: Option<usize>,
+}
+
+impl From<JobArguments> for Selection {
+    fn from(JobArguments { history, version, sampler, repetition }: JobArguments) -> Self {
+        Self { history, version, sampler, repetition }
+    }
 }
 
 impl Samples {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let out = self.out.unwrap_or_else(|| self.folder.join("samples"));
-        let count = export(&ResultFolder::open(&self.folder)?, &self.selection, self.to, &out, control)?;
+        let count = export(&ResultFolder::open(&self.folder)?, &self.selection.into(), self.to, &out, control)?;
         say!("exported {} to {}", counted(count, "job"), out.display());
         Ok(Verdict::Passed)
     }

@@ -10,10 +10,10 @@ use super::report::{SHOWN, publish, warn_of_damage};
 use super::{dry_run, slurm};
 use crate::cli::Verdict;
 use crate::cli::output::say;
-use crate::control::Control;
-use crate::error::{Error, Locate, Result};
 use crate::model::Model;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result, error};
+use crate::support::text::counted;
 
 /// Run an experiment, or resume it: sample histories, check the samples, and write the report
 #[derive(clap::Args)]
@@ -48,7 +48,9 @@ impl Run {
         if self.experiment.is_none() {
             say!("this is the built-in example; `sampline init` writes it out, and `sampline run FILE` runs your own");
         } else if Model::is_model_file(&file) {
-            return Err(Error::new("this is a model, not an experiment; `sampline init` writes one").in_file(file));
+            return Err(
+                error!(Mismatch, "this is a model, not an experiment; `sampline init` writes one").in_file(file)
+            );
         }
         // Beside the file, so that studies whose files have one name keep their results apart.
         let home = self.experiment.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));

@@ -8,8 +8,8 @@ use crate::experiment::{Experiment, ResultFolder};
 use itertools::Itertools;
 
 use crate::cli::output::{print, say};
-use crate::error::{Error, Locate, Result};
-use crate::text::counted;
+use crate::support::error::{Error, Locate, Result, error};
+use crate::support::text::counted;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Slurm")]
@@ -66,17 +66,15 @@ impl Options {
         let mut sbatch = Command::new("sbatch");
         sbatch.args(["--parsable", "--job-name", name]).args(&self.sbatch).args(options);
         let started = sbatch.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = started.map_err(|error| {
-            Error::new(format_args!("sbatch does not start: {error}; run this on a Slurm login node"))
-        })?;
+        let mut child =
+            started.map_err(|error| error!(Io, "sbatch does not start: {error}; run this on a Slurm login node"))?;
         // If sbatch refuses its options, it leaves without reading, and says why below.
         child.stdin.take().map(|mut script| writeln!(script, "#!/bin/sh\n{command}"));
         let output = child.wait_with_output()?;
         let answer = String::from_utf8_lossy(&output.stdout);
         // The last line is the id, followed by `;` and the cluster's name where there are several.
         let id = answer.lines().last().and_then(|line| line.split(';').next()).filter(|id| id.parse::<u64>().is_ok());
-        let refusal =
-            || Error::new(format_args!("sbatch submitted no job: {}", String::from_utf8_lossy(&output.stderr).trim()));
+        let refusal = || error!(Io, "sbatch submitted no job: {}", String::from_utf8_lossy(&output.stderr).trim());
         id.filter(|_| output.status.success()).map(str::to_owned).ok_or_else(refusal)
     }
 }
@@ -84,6 +82,7 @@ impl Options {
 /// A path as one word of a shell command.
 fn quoted(path: &Path) -> Result<String> {
     let path = absolute(path)?;
-    let text = path.to_str().ok_or_else(|| Error::new("Slurm needs paths in UTF-8; rename this").in_file(&path))?;
+    let text =
+        path.to_str().ok_or_else(|| error!(Unsupported, "Slurm needs paths in UTF-8; rename this").in_file(&path))?;
     shlex::try_quote(text).map(Into::into).map_err(Error::new)
 }

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::observation::{ActionArguments, LimitArguments};
 use crate::regression::Status;
 use crate::regression::retest::{
-    Alphabet, Architecture, Behavior, Case, Criterion, Difference, Evolution, Finding, Limit, Selection,
-    StructuralChange, Suite,
+    Alphabet, Architecture, Behavior, Case, Difference, Evolution, Finding, Selection, StructuralChange, Suite,
 };
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,9 +15,9 @@ use serde_json::json;
 use super::sizes;
 use crate::cli::Verdict;
 use crate::cli::output::emit;
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// So many differences, and cases of each status, are shown as text.
 const SHOWN: usize = 20;
@@ -32,7 +32,7 @@ pub struct Compare {
     new: PathBuf,
 
     #[command(flatten)]
-    criterion: Criterion,
+    criterion: ActionArguments,
 
     /// The cases of the old architecture, and their code-level tests [default: derive cases]
     #[arg(long, value_name = "FILE")]
@@ -43,7 +43,7 @@ pub struct Compare {
     out: Option<PathBuf>,
 
     #[command(flatten)]
-    limit: Limit,
+    limit: LimitArguments,
 
     /// Print the result as JSON
     #[arg(long)]
@@ -54,14 +54,15 @@ impl Compare {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let (old, new) = rayon::join(|| Architecture::read(&self.old), || Architecture::read(&self.new));
         let (old, new) = (old?, new?);
-        let (structure, alphabet) = (old.change_to(&new), &Alphabet::new(&self.criterion, &[&old, &new])?);
-        let behavior = |architecture| Behavior::of(architecture, alphabet, self.limit, control);
+        let (structure, alphabet) =
+            (old.change_to(&new), &Alphabet::new(&self.criterion.clone().into(), &[&old, &new])?);
+        let behavior = |architecture| Behavior::of(architecture, alphabet, self.limit.into(), control);
         let (old, new) = rayon::join(|| behavior(&old), || behavior(&new));
         let evolution = Evolution { old: &old?, new: &new?, alphabet };
 
         let suite = self.cases.as_ref().map(|path| Suite::read(path, evolution.old, alphabet)).transpose()?;
-        let suite = suite.unwrap_or_default().or_covering(evolution.old, self.limit)?;
-        let outcome = Outcome { structure, evolution, selection: evolution.select(suite, self.limit, control)? };
+        let suite = suite.unwrap_or_default().or_covering(evolution.old, self.limit.into())?;
+        let outcome = Outcome { structure, evolution, selection: evolution.select(suite, self.limit.into(), control)? };
         emit(None, |out| if self.json { outcome.write_json(out) } else { outcome.write_text(out) })?;
         if let Some(path) = &self.out {
             emit(Some(path), |out| outcome.selection.into_suite().write(out, alphabet))?;

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use crate::cli::Verdict;
 use crate::cli::output::{emit, print_json, say};
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// Select the tests that reach a change of the code
 #[derive(clap::Args)]

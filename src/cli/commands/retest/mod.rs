@@ -2,17 +2,19 @@
 
 mod architecture;
 mod code;
+mod observation;
 mod traces;
 
 use std::path::PathBuf;
 
-use crate::regression::retest::{Alphabet, Architecture, Behavior, Criterion, Limit, Size, Suite};
+use crate::regression::retest::{Alphabet, Architecture, Behavior, Size, Suite};
+use observation::{ActionArguments, LimitArguments};
 
 use crate::cli::Verdict;
 use crate::cli::output::{emit, say};
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// Select the tests to run again after the architecture or the code changed
 #[derive(clap::Subcommand)]
@@ -42,17 +44,17 @@ struct Observed {
     architecture: PathBuf,
 
     #[command(flatten)]
-    criterion: Criterion,
+    criterion: ActionArguments,
 
     #[command(flatten)]
-    limit: Limit,
+    limit: LimitArguments,
 }
 
 impl Observed {
     fn load(&self, control: &Control) -> Result<(Behavior, Alphabet)> {
         let architecture = Architecture::read(&self.architecture)?;
-        let alphabet = Alphabet::new(&self.criterion, &[&architecture])?;
-        Ok((Behavior::of(&architecture, &alphabet, self.limit, control)?, alphabet))
+        let alphabet = Alphabet::new(&self.criterion.clone().into(), &[&architecture])?;
+        Ok((Behavior::of(&architecture, &alphabet, self.limit.into(), control)?, alphabet))
     }
 }
 
@@ -70,7 +72,7 @@ pub struct Cases {
 impl Cases {
     fn execute(self, control: &Control) -> Result<Verdict> {
         let (behavior, alphabet) = self.observed.load(control)?;
-        let suite = Suite::default().or_covering(&behavior, self.observed.limit)?;
+        let suite = Suite::default().or_covering(&behavior, self.observed.limit.into())?;
         emit(self.out.as_deref(), |out| suite.write(out, &alphabet))?;
         say!("{}; {}", sizes(&behavior), counted(suite.cases.len(), "case"));
         Ok(Verdict::Passed)

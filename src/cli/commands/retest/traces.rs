@@ -9,9 +9,9 @@ use serde_json::json;
 use super::Observed;
 use crate::cli::Verdict;
 use crate::cli::output::{print, print_json};
-use crate::control::Control;
-use crate::error::Result;
-use crate::text::counted;
+use crate::support::control::Control;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// Check recorded runs against the architecture
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::model::{Model, ModelBuilder, Role};
+use crate::support::error::Result;
 
 /// What the name of such a helper starts with. The number is the version of the JSON that follows.
 const MARK: &str = "factors/1:";

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Surroundings;
-use crate::error::{Locate, Result, bail};
-use crate::files::{Lines, content_lines, parse_toml};
 use crate::model::{Formula, Lit, ModelBuilder, Role, name_key};
-use crate::text::excerpt;
+use crate::support::error::{Locate, Result, bail};
+use crate::support::files::{Lines, content_lines, parse_toml};
+use crate::support::text::excerpt;
 use factors::Dependency;
 
 /// The version of the format, which a file states as `ovm = 1`.
@@ -78,7 +78,9 @@ pub(super) fn parse(text: &str, _: Surroundings) -> Result<ModelBuilder> {
         Reader { builder: ModelBuilder::default(), lines: Lines::of(text), factor_names: FxHashSet::default() };
     match &file.ovm {
         Some(version) if *version.get_ref() == VERSION => {}
-        Some(version) => bail!(at reader.line(version), "this Sampline reads only `ovm = {VERSION}`; update it"),
+        Some(version) => {
+            bail!(Unsupported at reader.line(version), "this Sampline reads only `ovm = {VERSION}`; update it")
+        }
         None => bail!(at 1, "an Orthogonal Variability Model must start with `ovm = {VERSION}`"),
     }
     file.point.iter().try_for_each(|point| reader.point(point))?;

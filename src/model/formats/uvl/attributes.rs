@@ -1,8 +1,8 @@
 //! UVL's attributes. Most describe a feature, but `abstract` and constraints change the model.
 
 use super::lexer::{Cursor, Kind, Token};
-use crate::error::{Locate, Result};
 use crate::model::limits::deeper;
+use crate::support::error::{Locate, Result};
 
 #[derive(Default)]
 pub(super) struct Attributes<'a> {

@@ -2,9 +2,9 @@
 
 use super::lexer::{Cursor, Kind, Token};
 use super::refuse;
-use crate::error::{Locate, Result, bail};
 use crate::model::limits::deeper;
 use crate::model::{Formula, ModelBuilder};
+use crate::support::error::{Locate, Result, bail};
 
 /// The binary operators, loosest first.
 const OPERATORS: [&str; 4] = ["<=>", "=>", "|", "&"];

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::error::{Error, Result, bail};
 use crate::model::formats::outline::indentation;
-use crate::text::excerpt;
+use crate::support::error::{Error, Result, bail, error};
+use crate::support::text::excerpt;
 
 /// Longer symbols stand before those that they start with.
 const SYMBOLS: [&str; 25] = [
@@ -170,10 +170,8 @@ impl<'t, 'a> Cursor<'t, 'a> {
 
     pub fn unexpected(&self, wanted: impl fmt::Display) -> Error {
         match self.rest.first() {
-            Some(found) => {
-                Error::new(format_args!("expected {wanted}, found `{}`", excerpt(found.text))).at_line(found.line)
-            }
-            None => Error::new(format_args!("expected {wanted}, but the constraint or line ends")).at_line(self.line),
+            Some(found) => error!("expected {wanted}, found `{}`", excerpt(found.text)).at_line(found.line),
+            None => error!("expected {wanted}, but the constraint or line ends").at_line(self.line),
         }
     }
 }

@@ -15,11 +15,11 @@ use lexer::{Cursor, Kind, Lexer, Statement, Token};
 
 use super::Surroundings;
 use super::outline::{Above, Demand, Outline};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{MAX_MODEL_BYTES, content_lines, without_bom};
 use crate::model::limits::{MAX_IMPORT_DEPTH, MAX_IMPORTS, ensure_at_most};
 use crate::model::{Lit, ModelBuilder, Role};
-use crate::text::excerpt;
+use crate::support::error::{Error, Locate, Result, bail};
+use crate::support::files::{MAX_MODEL_BYTES, content_lines, without_bom};
+use crate::support::text::excerpt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -70,7 +70,10 @@ pub(in crate::model) fn add_constraints(builder: &mut ModelBuilder, text: &str) 
 }
 
 fn refuse<T>(construct: impl fmt::Display) -> Result<T> {
-    bail!("{construct} is beyond UVL's Boolean level, the only one that Sampline reads; use Boolean features instead")
+    bail!(
+        Unsupported,
+        "{construct} is beyond UVL's Boolean level, the only one that Sampline reads; use Boolean features instead"
+    )
 }
 
 /// The model's own file, or one that it imports.
@@ -229,7 +232,11 @@ impl File<'_> {
         {
             let alias = alias.join(".");
             let Some(path) = contents.imports.get(&alias) else {
-                bail!("nothing is imported as `{}`; a name with a dot needs double quotes", excerpt(&alias));
+                bail!(
+                    UnknownName,
+                    "nothing is imported as `{}`; a name with a dot needs double quotes",
+                    excerpt(&alias)
+                );
             };
             return self.attach(path, &alias, (root, is_abstract), builder);
         }
@@ -243,7 +250,7 @@ impl File<'_> {
         }
         ensure_at_most(importers().count(), MAX_IMPORT_DEPTH, "imports inside each other")?;
         let text = (self.surroundings.read)(path)
-            .map_err(|error| Error::new(format_args!("cannot import `{}`: {error}", excerpt(alias))))?;
+            .map_err(|error| Error::of(error.kind(), format_args!("cannot import `{}`: {error}", excerpt(alias))))?;
         let (imports, bytes) = self.loaded.get();
         self.loaded.set((imports + 1, bytes + text.len()));
         ensure_at_most(imports + 1, MAX_IMPORTS, "imports")?;

@@ -13,11 +13,11 @@ use super::expression::{Expression, Kind, identifier};
 use super::place::Place;
 use super::typing::Scope;
 use super::variability::{Mark, Presence, Stereotype};
-use crate::error::{Error, Locate, Result, bail};
-use crate::files::{Lines, parse_toml, read_text};
 use crate::model::Model;
 use crate::regression::generation::Combination;
-use crate::text::excerpt;
+use crate::support::error::{Locate, Result, bail, error};
+use crate::support::files::{Lines, parse_toml, read_text};
+use crate::support::text::excerpt;
 
 type Text = Spanned<String>;
 
@@ -153,7 +153,7 @@ impl Catalog {
             Some(options) => Ok(options.clone()),
             None => Clause::new(Expression::leaf(Kind::New, name), String::new(), &Mark::default(), &scope, place)
                 .map(|clause| vec![clause])
-                .map_err(|error| Error::new(format_args!("{error}; say under `[create]` how to make a `{name}`"))),
+                .map_err(|error| error!("{error}; say under `[create]` how to make a `{name}`")),
         };
         if variants.is_empty() { create(class) } else { variants.into_iter().map(create).flatten_ok().collect() }
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::place::Place;
 use super::variability::Presence;
-use crate::error::{Error, Result};
-use crate::text::{did_you_mean, excerpt};
+use crate::support::error::{Error, Result, error};
+use crate::support::text::{did_you_mean, excerpt};
 
 /// The types of numbers, narrowest first.
 pub const NUMBERS: [&str; 3] = ["int", "long", "double"];
@@ -61,7 +61,7 @@ pub fn is_primitive(r#type: &str) -> bool {
 /// The error for a name that is none of the `known`.
 pub fn unknown<'a>(owner: &str, thing: &str, name: &str, known: impl IntoIterator<Item = &'a String>) -> Error {
     let hint = did_you_mean(name, known.into_iter().map(String::as_str));
-    Error::new(format_args!("{owner} has no {thing} `{}`{hint}", excerpt(name)))
+    error!(UnknownName, "{owner} has no {thing} `{}`{hint}", excerpt(name))
 }
 
 impl Classes {

@@ -6,8 +6,8 @@ use std::str::Chars;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::error::{Result, bail};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::text::excerpt;
 
 /// The binary operators, loosest first.
 const OPERATORS: [&[&str]; 6] =
@@ -86,7 +86,7 @@ impl Expression {
 
 fn deeper(depth: usize) -> Result<usize> {
     if depth >= MAX_HEIGHT {
-        bail!("this expression is nested more than {MAX_HEIGHT} deep; split it");
+        bail!(TooLarge, "this expression is nested more than {MAX_HEIGHT} deep; split it");
     }
     Ok(depth + 1)
 }

@@ -14,10 +14,10 @@ use std::path::Path;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
-use crate::files::search::{files_below, has_extension};
 use crate::model::{FeatureScope, Model};
 use crate::regression::Scenario;
+use crate::support::error::{Result, error};
+use crate::support::files::search::{files_below, has_extension};
 use catalog::{Catalog, CatalogFile};
 use classes::Classes;
 use diagram::Diagram;
@@ -41,7 +41,7 @@ impl Design {
         let folder = folder.as_ref();
         let path = folder.join(CATALOG);
         if !path.is_file() {
-            return Err(Error::new(format_args!("expected a folder with a `{CATALOG}`")).in_file(folder));
+            return Err(error!("expected a folder with a `{CATALOG}`").in_file(folder));
         }
         let file = CatalogFile::read(&path)?;
         let model = Model::read(folder.join(&file.model), scope)?;
@@ -49,7 +49,7 @@ impl Design {
             blocks(folder)?.into_iter().partition(Block::is_class_diagram);
         let classes = plantuml::classes::parse(&class_blocks, &model)?;
         if sequences.is_empty() {
-            return Err(Error::new("found no sequence diagram here (looked for *.puml)").in_file(folder));
+            return Err(error!("found no sequence diagram here (looked for *.puml)").in_file(folder));
         }
         let catalog = Catalog::new(&file, &path, &classes, &model)?;
         let parse = |block| plantuml::sequence::parse(block, &classes, &catalog, &model);

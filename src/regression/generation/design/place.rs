@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::{Error, Locate, Result};
+use crate::support::error::{Error, Locate, Result};
 
 /// A line of a file. Many errors show only once all files are read, or only in one product.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::classes::{Class, Classes, Member, NUMBERS, Sort, element_of, is_primitive, unknown};
 use super::expression::{Expression, Kind};
 use super::variability::Presence;
-use crate::error::{Error, Result, bail};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail, error};
+use crate::support::text::excerpt;
 
 /// The names that an expression may use.
 pub struct Scope<'a> {
@@ -58,7 +58,7 @@ impl Scope<'_> {
             Kind::Field | Kind::Call => {
                 let lineage = self.classes.lineage(types[0]);
                 if lineage.is_empty() {
-                    bail!("a value of the type `{}` has no member `{}`", types[0], excerpt(&node.name));
+                    bail!(UnknownName, "a value of the type `{}` has no member `{}`", types[0], excerpt(&node.name));
                 }
                 let (thing, arguments) =
                     if node.kind == Kind::Call { ("method", Some(&types[1..])) } else { ("field", None) };
@@ -150,7 +150,7 @@ impl Scope<'_> {
             }
             _ => number,
         };
-        result.ok_or_else(|| Error::new(format_args!("`{}` does not apply to {}", node.name, types.join(" and "))))
+        result.ok_or_else(|| error!("`{}` does not apply to {}", node.name, types.join(" and ")))
     }
 }
 

@@ -5,10 +5,10 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::expression::{Expression, Kind};
-use crate::bits::Bits;
-use crate::error::{Result, bail};
 use crate::model::{Formula, Lit, Model};
-use crate::text::excerpt;
+use crate::support::bits::Bits;
+use crate::support::error::{Result, bail};
+use crate::support::text::excerpt;
 
 /// In which products an element exists: those that satisfy all of some formulas.
 #[derive(Clone, Debug, Default)]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::error::{Result, bail};
-use crate::files::without_bom;
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::without_bom;
+use crate::support::text::excerpt;
 
 /// The changes to one file.
 #[derive(Debug)]

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
-use crate::error::{Result, bail};
-use crate::files::{content_lines, without_bom};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::files::{content_lines, without_bom};
+use crate::support::text::excerpt;
 
 /// What one test executed.
 #[derive(Debug, Default)]

@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::files_in;
-use crate::control::Control;
-use crate::error::{Locate, Result};
-use crate::files::read_text;
-use crate::files::search::globs;
 use crate::regression::Status;
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+use crate::support::files::read_text;
+use crate::support::files::search::globs;
 use diff::FileChange;
 use lcov::{Record, TestCoverage};
 use reach::Scope;

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::{Block, first_name, items, keyword, outside_subset};
-use crate::error::{Result, bail};
 use crate::model::Model;
 use crate::regression::generation::design::classes::{Class, Classes, Member, Sort};
 use crate::regression::generation::design::expression::{identifier, is_name_part};
 use crate::regression::generation::design::place::Place;
 use crate::regression::generation::design::variability::{Mark, Presence, Stereotype, unquoted};
+use crate::support::error::{Result, bail};
 
 /// The words that declare a class.
 pub const DECLARATIONS: [&str; 4] = ["class", "abstract", "interface", "enum"];

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use super::expression::is_name_part;
 use super::place::Place;
 use super::variability::unquoted;
-use crate::error::{Error, Result};
-use crate::files::{content_lines, read_text};
-use crate::text::excerpt;
+use crate::support::error::{Error, Result, error};
+use crate::support::files::{content_lines, read_text};
+use crate::support::text::excerpt;
 
 /// Lines that start with these words change only the picture.
 const DECORATIONS: [&str; 14] = [
@@ -135,5 +135,5 @@ fn items(list: &str) -> Vec<&str> {
 }
 
 fn outside_subset(line: &str) -> Error {
-    Error::new(format_args!("`{}` is outside the subset of PlantUML that Sampline reads", excerpt(line)))
+    error!(Unsupported, "`{}` is outside the subset of PlantUML that Sampline reads", excerpt(line))
 }

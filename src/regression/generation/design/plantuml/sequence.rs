@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::{Block, first_name, items, keyword, outside_subset};
-use crate::error::{Result, bail};
 use crate::model::Model;
 use crate::model::limits::{deeper, ensure_at_most};
 use crate::regression::generation::design::catalog::{Catalog, Clause};
@@ -14,7 +13,8 @@ use crate::regression::generation::design::place::Place;
 use crate::regression::generation::design::typing::Scope;
 use crate::regression::generation::design::variability::{Mark, Presence, Stereotype, cut_out};
 use crate::regression::{Message, Scenario};
-use crate::text::excerpt;
+use crate::support::error::{Result, bail};
+use crate::support::text::excerpt;
 
 /// Each message makes a test that knows all before it, so the work grows with the square.
 const MAX_MESSAGES: usize = 1000;

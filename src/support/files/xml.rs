@@ -1,7 +1,7 @@
 //! Reading XML with line numbers, and writing text into it.
 
 use super::{Lines, line_at};
-use crate::error::{Error, Result, bail};
+use crate::support::error::{Result, bail, error};
 
 /// An XML document that knows the lines of its nodes.
 pub(crate) struct Xml<'a> {
@@ -17,9 +17,8 @@ impl<'a> Xml<'a> {
         // A declaration must come first, but editors leave blank lines before it.
         let start = text.trim_start();
         let skipped_lines = line_at(text, text.len() - start.len()) - 1;
-        let document = roxmltree::Document::parse(start).map_err(|error| {
-            Error::new(format_args!("malformed XML: {error}")).at_line(skipped_lines + error.pos().row as usize)
-        })?;
+        let document = roxmltree::Document::parse(start)
+            .map_err(|error| error!("malformed XML: {error}").at_line(skipped_lines + error.pos().row as usize))?;
         Ok(Self { document, lines: Lines::of(start), skipped_lines })
     }
 
@@ -44,7 +43,9 @@ pub(crate) fn escape_xml(text: &str) -> Result<String> {
     for c in text.chars() {
         match c {
             '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => escaped.push_str(&format!("&#{};", u32::from(c))),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => bail!("XML cannot hold the name {text:?}; rename the feature"),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => {
+                bail!(Unsupported, "XML cannot hold the name {text:?}; rename the feature")
+            }
             _ => escaped.push(c),
         }
     }

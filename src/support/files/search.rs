@@ -6,14 +6,14 @@ use globset::{Glob, GlobSet};
 use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{Error, Locate, Result};
+use crate::support::error::{Error, ErrorKind, Locate, Result, error};
 
 /// All files below a folder that are not hidden, sorted by name.
 pub(crate) fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
     let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let entry = entry.map_err(Error::new)?;
+        let entry = entry.map_err(|error| Error::of(ErrorKind::Io, error))?;
         files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }
     Ok(files)
@@ -37,7 +37,7 @@ pub(crate) fn files_in(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>>
     let mut files = files_below(path)?;
     files.retain(|file| extensions.iter().any(|extension| has_extension(file, extension)));
     match files.is_empty() {
-        true => Err(Error::new(format_args!("the folder has no `.{}` file", extensions.join("` or `."))).in_file(path)),
+        true => Err(error!("the folder has no `.{}` file", extensions.join("` or `.")).in_file(path)),
         false => Ok(files),
     }
 }

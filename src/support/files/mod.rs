@@ -22,7 +22,7 @@ pub(crate) use tree::Entry;
 pub(crate) use tree::{is_tree, visit_files};
 pub(crate) use xml::{Xml, escape_xml, text_in};
 
-use crate::error::{Error, Locate, Result, bail};
+use crate::support::error::{Error, Locate, Result, bail};
 
 /// The largest file that is read, packed or not. A sample of the largest public model is 1.4 GB.
 pub(crate) const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -54,7 +54,7 @@ pub(crate) fn read_bytes(source: impl Read, size: u64, limit: u64) -> Result<Vec
         source.take(limit + 1).read_to_end(&mut bytes)?;
     }
     if size.max(bytes.len() as u64) > limit {
-        bail!("the file is larger than the limit of {} GiB", limit >> 30);
+        bail!(TooLarge, "the file is larger than the limit of {} GiB", limit >> 30);
     }
     Ok(bytes)
 }
@@ -112,7 +112,7 @@ pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut (dyn Write +
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().unwrap_or(&target);
         if !folder.is_dir() {
-            bail!("the folder {} does not exist", folder.display());
+            bail!(Io, "the folder {} does not exist", folder.display());
         }
         let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
         buffered(draft.as_file())?;

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{read_text, write_atomically};
-use crate::control::Control;
-use crate::error::{Error, Locate, Result, bail};
-use crate::text::excerpt;
+use crate::support::control::Control;
+use crate::support::error::{Error, Locate, Result, bail};
+use crate::support::text::excerpt;
 
 const VERSION: u64 = 1;
 
@@ -120,7 +120,7 @@ impl Managed<'_> {
         let read = || {
             let manifest: Manifest = serde_json::from_str(&read_text(&path)?)?;
             if manifest.version != VERSION {
-                bail!("another version of Sampline wrote this folder; choose another one");
+                bail!(Unsupported, "another version of Sampline wrote this folder; choose another one");
             }
             manifest.files.keys().try_for_each(|path| ensure_inside(path))?;
             Ok(manifest)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
-use crate::error::{Result, bail};
+use crate::support::error::{Result, bail};
 
 /// Lets a caller stop long work and watch it. Clones share the stop signal.
 #[derive(Clone, Default)]
@@ -66,7 +66,7 @@ impl Control {
     pub fn checkpoint(&self, activity: &str, done: usize, total: usize) -> Result<()> {
         self.report(activity, done, total);
         if self.is_stopped() {
-            bail!("interrupted while {activity}");
+            bail!(Interrupted, "interrupted while {activity}");
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use csv::ByteRecord;
 
 use super::line_at;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// What people and spreadsheets put between cells, the likeliest last.
 pub(crate) const SEPARATORS: [u8; 4] = *b"|\t;,";

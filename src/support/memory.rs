@@ -5,7 +5,7 @@ use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 use indicatif::HumanBytes;
 use sysinfo::System;
 
-use crate::error::{Result, bail};
+use crate::support::error::{Result, bail};
 
 /// Smaller needs fit on any machine, so that start-up need not ask the system.
 const ALWAYS_FITS: f64 = (256 << 20) as f64;
@@ -24,7 +24,7 @@ pub(crate) fn capacity() -> u64 {
 pub(crate) fn ensure_room(bytes: f64, work: &str) -> Result<()> {
     if bytes > ALWAYS_FITS && bytes > capacity() as f64 {
         let (needed, capacity) = (HumanBytes(bytes as u64), HumanBytes(capacity()));
-        bail!("{work} needs about {needed} of memory, but this machine has {capacity}");
+        bail!(OutOfMemory, "{work} needs about {needed} of memory, but this machine has {capacity}");
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// Identifies content.
 pub type Digest = u128;

@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn transposing_moves_every_bit() {
-        let mut random = crate::seed::random(0);
+        let mut random = crate::support::seed::random(0);
         for (height, width) in [(0, 5), (5, 0), (1, 1), (64, 64), (70, 130), (2100, 2100)] {
             let rows = (0..height).map(|_| random.random::<[u64; 33]>());
             let matrix = BitMatrix::from_rows(width, rows);

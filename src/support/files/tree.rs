@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::{MAX_FILE_BYTES, MAX_MODEL_BYTES, read_bytes};
-use crate::error::{Locate, Result, bail};
+use crate::support::error::{Locate, Result, bail};
 
 /// The most folders and archives that may lie inside each other.
 const MAX_DEPTH: usize = 64;
@@ -188,7 +188,7 @@ impl Walk<'_> {
     fn count(&mut self, size: u64) -> Result<()> {
         self.unpacked = self.unpacked.saturating_add(size.max(LEAST_MEMBER_BYTES));
         if self.unpacked > MAX_UNPACKED_BYTES {
-            bail!("the archives unpack to more than the limit of {} GiB", MAX_UNPACKED_BYTES >> 30);
+            bail!(TooLarge, "the archives unpack to more than the limit of {} GiB", MAX_UNPACKED_BYTES >> 30);
         }
         Ok(())
     }
@@ -219,7 +219,7 @@ impl Entry {
             }
         }
         if child.names.len() > MAX_DEPTH {
-            bail!("more than {MAX_DEPTH} folders and archives lie inside each other");
+            bail!(TooLarge, "more than {MAX_DEPTH} folders and archives lie inside each other");
         }
         Ok((child.names.len() > self.names.len()).then_some(child))
     }
