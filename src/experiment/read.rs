@@ -80,7 +80,7 @@ impl Reader<'_> {
         } else if !has_models && (file.product_line.is_empty() || !file.sampler.is_empty()) {
             bail!(BadRequest, "there is nothing to sample; add a [[history]] or a [[model]]");
         } else if has_models && file.sampler.is_empty() {
-            bail!(UnknownName, "there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
+            bail!(BadRequest, "there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
         }
         if let Some((key, _)) =
             file.published.iter().flat_map(|table| &table.values).find(|(_, value)| !value.is_finite())
