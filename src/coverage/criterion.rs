@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Relation;
-use crate::model::Model;
+use crate::model::{Lit, LiteralSet, Model};
+use crate::support::bits::{Bits, SetBuf};
 use crate::support::error::{Result, bail};
 
 /// The highest supported t.
@@ -52,11 +53,8 @@ impl Demand {
     }
 
     /// Both literals of each variable, as a set with room for `width`.
-    pub fn literals(&self, width: usize) -> Vec<u64> {
-        crate::support::bits::set_of(
-            width,
-            self.variables.iter().flat_map(|&variable| [2 * variable, 2 * variable + 1]),
-        )
+    pub fn literals(&self, width: usize) -> SetBuf<LiteralSet> {
+        LiteralSet::of(width, self.variables.iter().copied().flat_map(Lit::both))
     }
 
     /// The number of sets of `size` literals over distinct variables.

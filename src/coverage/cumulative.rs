@@ -2,13 +2,14 @@
 
 use itertools::Itertools;
 
+use super::oracle::BATCH;
+use super::row_index::RowIndex;
 use super::scan::Survey;
 use super::steps::{Basis, Firsts, Level, Product, Step};
 use super::{Criterion, Demand, Judge};
-use crate::model::{Lit, Model, row_to_literals};
+use crate::model::{Lit, LiteralSet, Model, row_to_literals};
 use crate::sample::{Sample, positions};
-use crate::solver::LANES;
-use crate::support::bits::{self, BitMatrix, Bits, Incidence};
+use crate::support::bits::{BitMatrix, Bits, Matrix, SetBuf};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result};
 use crate::support::text::excerpt;
@@ -132,10 +133,10 @@ impl Cumulative {
         let (mut products, mut valid_rows) = (Vec::new(), BitMatrix::new(0, features));
         for (name, sample) in samples {
             let sample = sample.aligned_to(model).in_file(name)?;
-            let invalid = judge.invalid_rows(sample.rows());
+            let invalid = judge.invalid_rows(&sample)?;
             for (row, configuration) in sample.rows().rows().enumerate() {
                 let valid = invalid.binary_search(&row).is_err();
-                let literals = if valid { row_to_literals(configuration, features) } else { Vec::new() };
+                let literals = if valid { row_to_literals(configuration, features) } else { SetBuf::default() };
                 rows.push(&literals);
                 if valid {
                     trusted.push(&literals);
@@ -144,7 +145,7 @@ impl Cumulative {
                 products.push(Some(Product { sample: name.clone(), row: row + 1, valid }));
             }
         }
-        let (rows, trusted) = (Incidence::new(rows), Incidence::new(trusted));
+        let (rows, trusted) = (RowIndex::new(rows), RowIndex::new(trusted));
 
         let before = self.steps.last().map(|step| step.products);
         let step = |(at, product)| Step {
@@ -188,13 +189,13 @@ impl Cumulative {
 }
 
 /// The rows of samples as sets of a model's literals. They say nothing of features that they lack.
-pub(super) fn carried(samples: &[Sample], model: &Model) -> BitMatrix {
+pub(super) fn carried(samples: &[Sample], model: &Model) -> Matrix<LiteralSet> {
     let features = model.features().len();
-    let mut rows = BitMatrix::new(0, 2 * features);
+    let mut rows = Matrix::new(0, 2 * features);
     for sample in samples.iter().filter(|sample| sample.size() > 0) {
         let columns = positions(model.features(), sample.features());
         let shared = columns.iter().positions(Option::is_some);
-        let known = bits::set_of(2 * features, shared.flat_map(|it| [true, false].map(|v| Lit::new(it, v).index())));
+        let known = LiteralSet::of(2 * features, shared.flat_map(Lit::both));
         for row in sample.rows().select_columns(columns.iter().map(|column| column.unwrap_or(0))).rows() {
             let mut literals = row_to_literals(row, features);
             literals.intersect(&known);
@@ -206,15 +207,11 @@ pub(super) fn carried(samples: &[Sample], model: &Model) -> BitMatrix {
 
 impl Judge {
     /// A valid configuration for each of some sets of literals that has one.
-    fn completions(&self, rows: &BitMatrix) -> BitMatrix {
-        let (mut solver, mut completions) = (self.solver(), BitMatrix::new(0, rows.width()));
-        for batch in &rows.rows().chunks(LANES) {
-            let mut assignments = BitMatrix::from_rows(2 * self.model.cnf().variables(), batch);
-            let completed = solver.complete_batch(&mut assignments, |_| 0);
-            bits::ones_in(completed)
-                .filter(|&lane| lane < assignments.height())
-                .for_each(|lane| completions.push(&assignments[lane]));
-        }
-        completions
+    fn completions(&self, rows: &Matrix<LiteralSet>) -> Matrix<LiteralSet> {
+        let (mut oracle, batches) = (self.oracle(), rows.rows().chunks(BATCH));
+        Matrix::from_rows(
+            rows.width(),
+            batches.into_iter().flat_map(|batch| oracle.solve_batch(batch, |_| 0)).flatten(),
+        )
     }
 }

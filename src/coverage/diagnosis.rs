@@ -3,8 +3,8 @@
 use super::{Criterion, Judge};
 use crate::model::{Constraint, Lit, Model};
 use crate::sample::Sample;
-use crate::solver::{self, Conflict};
-use crate::support::bits::{BitMatrix, Bits};
+use crate::solver::{Conflict, conflict};
+use crate::support::bits::{BitMatrix, Bits, Row};
 use crate::support::control::Control;
 use crate::support::error::Result;
 
@@ -26,14 +26,14 @@ impl Violation {
     /// Why no valid configuration has all of `choices`, or `None` if one does. The choices may be
     /// a partial configuration, with at most one for each variable.
     pub fn of(model: &Model, choices: &[Lit]) -> Option<Self> {
-        let Conflict { constraints, literals } = solver::conflict(model, choices)?;
+        let Conflict { constraints, literals } = conflict(model, choices)?;
         let constraints = constraints.into_iter().map(|index| model.constraint(index)).collect();
         Some(Self { constraints, choices: literals })
     }
 
     /// Why a row of bits, one for each feature of the model, is invalid, or `None` if it is valid.
-    pub fn of_row(model: &Model, row: &[u64]) -> Option<Self> {
-        let choices: Vec<Lit> = (0..model.features().len()).map(|v| Lit::new(v, row.has(v))).collect();
+    pub fn of_row(model: &Model, row: impl AsRef<Row>) -> Option<Self> {
+        let choices: Vec<Lit> = (0..model.features().len()).map(|v| Lit::new(v, row.as_ref().has(v))).collect();
         Self::of(model, &choices)
     }
 }
@@ -51,7 +51,8 @@ impl Judge {
 
     fn features_fixed_at(&self, selected: bool) -> Vec<&str> {
         let features = self.model().features().iter().enumerate();
-        let fixed = features.filter(|&(feature, _)| self.propagator.root().has(Lit::new(feature, selected).index()));
+        let fixed =
+            features.filter(|&(feature, _)| self.backbone(None).root.literals().has(Lit::new(feature, selected)));
         fixed.map(|(_, name)| name.as_str()).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::as_typed;
+use crate::model::as_typed;
 use crate::model::{Constraint, Model};
 use crate::support::error::{Result, bail};
 use crate::support::text::{did_you_mean, excerpt};

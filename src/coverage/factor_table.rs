@@ -7,12 +7,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::as_typed;
+use super::propagation::Propagation;
 use super::relation::{Dependency, NONE, Relation};
+use crate::model::{LiteralSet, as_typed};
 use crate::model::{Model, literals_to_row};
 use crate::sample::{Format, PartialSample, Sample};
-use crate::solver::{Propagator, is_assigned};
-use crate::support::bits::{self, BitMatrix};
+use crate::support::bits::{BitMatrix, Bits};
 use crate::support::error::{Error, ErrorKind, Locate, Result, bail, error};
 use crate::support::files::table::{ROWS_SEARCHED, Records, SEPARATORS, TextRow, defused};
 use crate::support::files::{is_tree, read_text};
@@ -44,20 +44,23 @@ pub fn read_products(path: &Path, format: Option<Format>, model: &Model) -> Resu
         return Sample::read_as(path, format, Some(model));
     }
     let rows = read_partial_products(path, format, model)?;
-    let structure = Propagator::new(model.retaining(|constraint| constraint.in_tree).cnf());
+    let mut structure = Propagation::of(model.retaining(|constraint| constraint.in_tree).cnf());
     let mut products = BitMatrix::new(0, model.features().len());
     for (row, literals) in rows.literals(model).in_file(path)?.iter().enumerate() {
-        let mut given = bits::set_of(2 * model.cnf().variables(), literals.iter().map(|literal| literal.index()));
-        let is_open = |it: &&Dependency| it.variants.iter().any(|&(_, variant)| !is_assigned(&given, variant));
+        let mut given = LiteralSet::of(2 * model.cnf().variables(), literals.iter().copied());
+        let is_open = |it: &&Dependency| it.variants.iter().any(|&(_, variant)| !given.assigns(variant));
         let open = relation.dependencies.iter().filter(is_open).flat_map(|it| &it.factors).collect_vec();
         if !open.is_empty() {
             let cause = format!("product {} leaves {} undecided; give a variant or `{NONE}`", row + 1, some_of(&open));
             return Err(rows.locate(row, Error::of(ErrorKind::Partial, cause)).in_file(path));
         }
         // A row that conflicts is invalid whatever the rest is, and a check will say so.
-        let mut derived = structure.root().to_vec();
-        if structure.assume(&mut derived, literals, &mut Vec::new()) {
-            given = derived;
+        if let Some(structure) = &mut structure {
+            let root = structure.mark();
+            if structure.assume(literals.iter().copied()) {
+                given.assign(structure.literals());
+                structure.backtrack(root);
+            }
         }
         products.push(&literals_to_row(&given));
     }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::model::{Lit, Model, name_key};
-use crate::support::bits::{self, Bits};
+use crate::model::{Lit, LiteralSet, Model, name_key};
+use crate::support::bits::{Bits, Row, SetBuf};
 use crate::support::error::{Result, bail};
 
 /// The value of a factor that holds no variant.
@@ -89,10 +89,10 @@ impl Relation {
     }
 
     /// The value of each factor in a row with a bit per feature. Fails if the factors cannot hold it.
-    pub fn row(&self, configuration: &[u64]) -> Result<Vec<&str>> {
+    pub fn row(&self, configuration: impl AsRef<Row>) -> Result<Vec<&str>> {
         let mut values = Vec::new();
         for Dependency { factors, variants, .. } in &self.dependencies {
-            let bound = variants.iter().filter(|&&(_, feature)| configuration.has(feature));
+            let bound = variants.iter().filter(|&&(_, feature)| configuration.as_ref().has(feature));
             let bound = bound.map(|(name, _)| name.as_str()).collect_vec();
             if bound.len() > factors.len() {
                 bail!(
@@ -130,9 +130,9 @@ impl Relation {
     }
 
     /// The literals of which interactions consist. "Not Keypad" is none, since another value says it.
-    pub(super) fn values(&self, features: usize) -> Vec<u64> {
-        let mut values = bits::full(2 * features);
-        self.exclusive().flat_map(Dependency::features).for_each(|it| values.discard(Lit::new(it, false).index()));
+    pub(super) fn values(&self, features: usize) -> SetBuf<LiteralSet> {
+        let mut values = LiteralSet::full(2 * features);
+        self.exclusive().flat_map(Dependency::features).for_each(|it| values.discard(Lit::new(it, false)));
         values
     }
 

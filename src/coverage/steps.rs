@@ -109,12 +109,33 @@ impl Firsts {
         std::iter::once(&0).chain(&self.by_row).scan(0, |covered, &new| {
             *covered += new;
             let basis = if self.are_drawn {
-                let (low, high) = super::estimate::wilson(*covered, self.among);
+                let (low, high) = wilson(*covered, self.among);
                 Basis::Estimated { draws: self.among, low, high }
             } else {
                 Basis::Exact { valid_interactions: self.among, covered_interactions: *covered, new_interactions: new }
             };
             Some((*covered as f64 / self.among as f64, basis))
         })
+    }
+}
+
+/// The 97.5% quantile of the normal distribution.
+const Z: f64 = 1.959_964;
+
+/// Wilson's 95% confidence interval for a share.
+fn wilson(hits: u64, draws: u64) -> (f64, f64) {
+    let (hits, draws) = (hits as f64, draws as f64);
+    let middle = hits + Z * Z / 2.0;
+    let reach = Z * (hits * (draws - hits) / draws + Z * Z / 4.0).sqrt();
+    [middle - reach, middle + reach].map(|end| (end / (draws + Z * Z)).clamp(0.0, 1.0)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn wilson_ends_are_where_the_score_test_just_rejects() {
+        let (low, high) = super::wilson(81, 263);
+        let score = |share: f64| (81.0 / 263.0 - share) / (share * (1.0 - share) / 263.0).sqrt();
+        assert!((score(low) - 1.96).abs() < 1e-3 && (score(high) + 1.96).abs() < 1e-3);
     }
 }

@@ -1,10 +1,11 @@
 //! Targeted testing: the interactions of one product that no earlier product had.
 
 use super::cumulative::carried;
+use super::row_index::RowIndex;
 use super::{Criterion, Judge};
-use crate::model::{Lit, literals_in, row_to_literals};
+use crate::model::{Lit, LiteralSet, row_to_literals};
 use crate::sample::Sample;
-use crate::support::bits::{BitMatrix, Bits, Incidence, vectorized};
+use crate::support::bits::{Bits, Matrix, Row, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result};
 
@@ -28,21 +29,21 @@ impl Judge {
     pub fn novelty(
         &self,
         earlier: &[Sample],
-        product: &[u64],
+        product: impl AsRef<Row>,
         criterion: &Criterion,
         control: &Control,
         mut list: impl FnMut(&[Lit]) -> Result<bool>,
     ) -> Result<Novelty> {
-        let earlier = Incidence::new(carried(earlier, &self.model));
+        let earlier = RowIndex::new(carried(earlier, &self.model));
         let features = self.model.features().len();
         let (mut novelty, mut list) = (Novelty::default(), Some(&mut list as &mut Listener));
         for demand in criterion.demands(&self.model).in_file(self.model.source())? {
             let strength = self.survey(&earlier, &demand).strength;
-            let mut candidates = BitMatrix::new(strength, 2 * features);
-            candidates[0].unite(&row_to_literals(product, features));
+            let mut candidates = Matrix::<LiteralSet>::new(strength, 2 * features);
+            candidates[0].unite(&row_to_literals(product.as_ref(), features));
             candidates[0].intersect(&demand.literals(2 * features));
             candidates[0].intersect(&self.values);
-            let (prefix, within) = (Vec::new(), Vec::new());
+            let (prefix, within) = (Vec::new(), SetBuf::default());
             let mut walk = Walk { earlier: &earlier, strength, candidates, prefix, within, novelty, list, control };
             walk.extend()?;
             (novelty, list) = (walk.novelty, walk.list);
@@ -53,12 +54,12 @@ impl Judge {
 
 /// Goes through the interactions of one product. All of them are valid, so it needs no solver.
 struct Walk<'a, 'list> {
-    earlier: &'a Incidence,
+    earlier: &'a RowIndex,
     strength: usize,
     /// Row `i` holds the literals that may follow the first `i` of the prefix.
-    candidates: BitMatrix,
+    candidates: Matrix<LiteralSet>,
     prefix: Vec<Lit>,
-    within: Vec<u64>,
+    within: SetBuf<RowSet>,
     novelty: Novelty,
     list: Option<&'list mut Listener<'list>>,
     control: &'a Control,
@@ -70,7 +71,7 @@ impl Walk<'_, '_> {
         if depth + 1 == self.strength {
             return self.finish_prefix();
         }
-        let nexts: Vec<Lit> = literals_in(&self.candidates[depth]).collect();
+        let nexts: Vec<Lit> = self.candidates[depth].ones().collect();
         for (done, &next) in nexts.iter().enumerate() {
             if depth == 0 {
                 self.control.checkpoint("finding new interactions", done, nexts.len())?;
@@ -91,12 +92,12 @@ impl Walk<'_, '_> {
             #[inline(always)]
             || {
                 self.novelty.interactions += lasts.count() as u64;
-                self.earlier.rows_with(self.prefix.iter().map(|lit| lit.index()), &mut self.within);
-                self.earlier.strike(&self.within, lasts);
+                self.earlier.find(&self.prefix, &mut self.within);
+                self.earlier.remove_held(&self.within, lasts);
                 self.novelty.new_interactions += lasts.count() as u64;
             },
         );
-        for last in literals_in(lasts) {
+        for last in lasts.ones() {
             let Some(list) = &mut self.list else { break };
             self.prefix.push(last);
             if !list(&self.prefix)? {

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Criterion, Judge};
 use crate::model::{Lit, Model};
-use crate::solver::{Compatibility, Exclusion};
-use crate::support::bits::{self, Bits};
+use crate::support::bits::{self, Bits, Matrix, vectorized};
 use crate::support::control::Control;
 use crate::support::error::{Error, Locate, Result};
 use crate::support::files::read_text;
@@ -52,12 +51,10 @@ impl Judge {
     /// Why a witness proves nothing, or `None` if it holds.
     pub fn refute(&self, witness: &Witness, criterion: &Criterion, control: &Control) -> Result<Option<String>> {
         let demands = criterion.demands(self.model())?;
-        let mut solver = self.solver();
-        // Probing every variable teaches the propagator what spares most calls of the solver.
-        Compatibility::probe(&mut solver, self.model().cnf().variables(), criterion.strength)?;
-        let propagator = solver.propagator().clone();
-        let mut exclusion = Exclusion::new(&propagator, &witness.0);
-        let mut excluded = bits::empty(witness.bound());
+        let (mut oracle, mut propagation) = (self.oracle(), self.backbone(None).root.clone());
+        let root = propagation.mark();
+        // For each literal, the interactions so far that imply it.
+        let mut implying = Matrix::<[u64]>::new(2 * self.model().cnf().variables(), witness.bound());
         for (index, interaction) in witness.0.iter().enumerate() {
             control.checkpoint("checking the witness", index, witness.bound())?;
             let is_demanded = demands.iter().any(|demand| {
@@ -66,20 +63,30 @@ impl Judge {
             });
             if !is_demanded {
                 return Ok(Some(format!("interaction {} is none that a sample has to cover", index + 1)));
-            } else if solver.solve(interaction).is_none() {
+            } else if oracle.solve(interaction, |_| false).is_none() || !propagation.assume(interaction.iter().copied())
+            {
                 return Ok(Some(format!("interaction {} is not valid", index + 1)));
             }
-            exclusion.excluded_by(interaction, &mut excluded);
+            // Most interactions exclude each other because their consequences contradict.
             let mut doubtful = bits::full(index);
-            doubtful.subtract(&excluded);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for &literal in propagation.since(root) {
+                        doubtful.subtract(&implying[!literal]);
+                        implying[literal].add(index);
+                    }
+                },
+            );
             for other in doubtful.ones() {
                 let earlier = &witness.0[other];
-                if exclusion.may_fit(interaction, earlier)
-                    && solver.solve(&[&earlier[..], interaction].concat()).is_some()
+                if propagation.allows(earlier.iter().copied())
+                    && oracle.solve(&[&earlier[..], interaction].concat(), |_| false).is_some()
                 {
                     return Ok(Some(format!("interactions {} and {} fit one configuration", other + 1, index + 1)));
                 }
             }
+            propagation.backtrack(root);
         }
         Ok(None)
     }

@@ -1,6 +1,6 @@
 //! Literals, and sets of them.
 
-use crate::support::bits::{self, Bits};
+use crate::support::bits::{self, Bits, Member, Row, SetBuf, set_type};
 
 /// A variable with a value. Variable `v` has the literals `2v` (selected) and `2v + 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,6 +11,12 @@ impl Lit {
     #[inline(always)]
     pub fn new(variable: usize, selected: bool) -> Self {
         Self::from_index(2 * variable + usize::from(!selected))
+    }
+
+    /// Both literals of a variable, the selecting one first.
+    #[inline(always)]
+    pub(crate) fn both(variable: usize) -> [Self; 2] {
+        [Self::new(variable, true), Self::new(variable, false)]
     }
 
     /// The literal with this [`index`](Self::index).
@@ -39,8 +45,8 @@ impl Lit {
 
     /// Whether a row with one bit per variable has this literal.
     #[inline(always)]
-    pub fn holds_in(self, row: &[u64]) -> bool {
-        row.has(self.variable()) == self.is_selected()
+    pub fn holds_in(self, row: impl AsRef<Row>) -> bool {
+        row.as_ref().has(self.variable()) == self.is_selected()
     }
 
     /// This literal if `keep`, else its negation.
@@ -63,15 +69,40 @@ impl std::ops::Not for Lit {
 /// In a word of a set of literals, the bits of those that select.
 const SELECTING: u64 = 0x5555_5555_5555_5555;
 
-/// The members of a set of literals.
-#[inline(always)]
-pub(crate) fn literals_in(set: &[u64]) -> impl Iterator<Item = Lit> {
-    set.ones().map(Lit::from_index)
+impl Member for Lit {
+    #[inline(always)]
+    fn index(self) -> usize {
+        Lit::index(self)
+    }
+
+    #[inline(always)]
+    fn from_index(index: usize) -> Self {
+        Lit::from_index(index)
+    }
+}
+
+set_type! {
+    /// A set of literals. As an assignment, partial or complete, it holds those that are true.
+    LiteralSet of Lit
+}
+
+impl LiteralSet {
+    /// Whether the set has a literal of a variable.
+    #[inline(always)]
+    pub(crate) fn assigns(&self, variable: usize) -> bool {
+        self[variable / 32] >> (variable % 32 * 2) & 0b11 != 0
+    }
+
+    /// Takes out the literals that contradict an assignment.
+    #[inline(always)]
+    pub(crate) fn rule_out(&mut self, assignment: &Self) {
+        self.iter_mut().zip(assignment.words()).for_each(|(word, &holding)| *word &= !negated(holding));
+    }
 }
 
 /// A word of a set of literals, with each literal negated.
 #[inline(always)]
-pub(crate) fn negated(word: u64) -> u64 {
+fn negated(word: u64) -> u64 {
     (word & SELECTING) << 1 | word >> 1 & SELECTING
 }
 
@@ -86,17 +117,17 @@ const SPREADING: [u64; 6] = [
 ];
 
 /// The set of literals that a row with one bit per variable has.
-pub(crate) fn row_to_literals(row: &[u64], variables: usize) -> Vec<u64> {
+pub(crate) fn row_to_literals(row: &Row, variables: usize) -> SetBuf<LiteralSet> {
     let spread = |half: u64| (1..6).fold(half, |word, i| (word | word << (32 >> i)) & SPREADING[i]);
     let selected = row.iter().flat_map(|word| [word & SPREADING[0], word >> 32]).map(spread);
     let both = selected.map(|word| word | (word ^ SELECTING) << 1);
-    let mut set: Vec<u64> = both.take(bits::words_for(2 * variables)).collect();
+    let mut set: SetBuf<LiteralSet> = both.take(bits::words_for(2 * variables)).collect();
     set.keep_below(2 * variables);
     set
 }
 
 /// The variables that a set of literals selects.
-pub(crate) fn literals_to_row(set: &[u64]) -> Vec<u64> {
+pub(crate) fn literals_to_row(set: &LiteralSet) -> SetBuf<Row> {
     let gather =
         |word: u64| (1..6).rev().fold(word & SELECTING, |word, i| (word | word >> (32 >> i)) & SPREADING[i - 1]);
     let join = |pair: &[u64]| gather(pair[0]) | pair.get(1).map_or(0, |&high| gather(high) << 32);
@@ -109,10 +140,10 @@ mod tests {
 
     #[test]
     fn rows_and_sets_of_literals_convert_both_ways() {
-        let row = [0x8f00_1234_dead_beef, 0b10_1101];
-        let set = row_to_literals(&row, 70);
+        let row = Row::from_words(&[0x8f00_1234_dead_beef, 0b10_1101]);
+        let set = row_to_literals(row, 70);
         let expected: Vec<Lit> = (0..70).map(|v| Lit::new(v, row.has(v))).collect();
-        assert_eq!(literals_in(&set).collect::<Vec<_>>(), expected);
-        assert_eq!(literals_to_row(&set), row);
+        assert_eq!(set.ones().collect::<Vec<_>>(), expected);
+        assert_eq!(*literals_to_row(&set), *row);
     }
 }

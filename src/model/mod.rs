@@ -29,8 +29,8 @@ use formats::Surroundings;
 pub(crate) use formats::dimacs::{is_dimacs, without_symbol_type};
 pub use formula::Formula;
 pub use literal::Lit;
-pub(crate) use literal::{literals_in, literals_to_row, negated, row_to_literals};
-pub(crate) use names::{ARTIFICIAL_ROOT, is_scaffolding, name_key};
+pub(crate) use literal::{LiteralSet, literals_to_row, row_to_literals};
+pub(crate) use names::{ARTIFICIAL_ROOT, as_typed, is_scaffolding, name_key};
 
 use crate::support::error::{Locate, Result, error};
 use crate::support::files;

@@ -20,3 +20,8 @@ pub(crate) fn name_key(name: &str) -> Cow<'_, str> {
 pub(crate) fn is_scaffolding(name: &str) -> bool {
     name.starts_with(ARTIFICIAL_ROOT) || name.starts_with(HELPER_PREFIX)
 }
+
+/// What typed text is matched by: letter case and the kind and number of spaces do not count.
+pub(crate) fn as_typed(text: &str) -> String {
+    itertools::join(name_key(text).split_whitespace(), " ").to_lowercase()
+}

@@ -5,11 +5,11 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::folder::TextFile;
-use super::partial::{Resolver, Row};
+use super::partial::{PartialRow, Resolver};
 use super::table::writer::selected;
 use super::{PartialSample, Sample};
 use crate::model::{ARTIFICIAL_ROOT, Model, Role, name_key};
-use crate::support::bits::{self, Bits};
+use crate::support::bits::{Bits, Row, SetBuf};
 use crate::support::error::{Result, bail};
 use crate::support::files::{Xml, content_lines, escape_xml};
 use crate::support::text::excerpt;
@@ -24,7 +24,7 @@ pub(super) fn is_xml(text: &str) -> bool {
 pub(super) fn parse_lists(files: &[TextFile], model: &Model) -> Result<PartialSample> {
     let (names, width) = (Resolver::new(model), model.features().len());
     let selection = |text: &str| {
-        let mut selected = bits::empty(width);
+        let mut selected = Row::empty(width);
         for (line, content) in content_lines(text).filter(|(_, content)| !content.starts_with('#')) {
             let name = content.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(content);
             let variable = names.require(name).map_err(|error| error.at_line(line))?;
@@ -32,12 +32,12 @@ pub(super) fn parse_lists(files: &[TextFile], model: &Model) -> Result<PartialSa
         }
         Ok(selected)
     };
-    let selections: Vec<Vec<u64>> = files.iter().map(|file| file.parse(selection)).try_collect()?;
+    let selections: Vec<SetBuf<Row>> = files.iter().map(|file| file.parse(selection)).try_collect()?;
 
     // Most writers omit abstract features, and then their absence says nothing.
     let is_abstract = |&feature: &usize| model.role(feature) == Role::Abstract;
     let tells_of_writer = |feature: usize| is_abstract(&feature) && model.features()[feature] != ARTIFICIAL_ROOT;
-    let mut decided = bits::full(width);
+    let mut decided = Row::full(width);
     if !selections.iter().any(|selected| selected.ones().any(tells_of_writer)) {
         (0..width).filter(is_abstract).for_each(|feature| decided.discard(feature));
     }
@@ -45,13 +45,13 @@ pub(super) fn parse_lists(files: &[TextFile], model: &Model) -> Result<PartialSa
     for (file, selected) in files.iter().zip(selections) {
         let mut decided = decided.clone();
         decided.unite(&selected);
-        rows.push(&Row { selected, decided }, file.place())?;
+        rows.push(&PartialRow { selected, decided }, file.place())?;
     }
     rows.fill_in_consequences(model);
     Ok(rows)
 }
 
-pub(super) fn list_writer(sample: &Sample) -> Result<impl Fn(&[u64]) -> String + use<>> {
+pub(super) fn list_writer(sample: &Sample) -> Result<impl Fn(&Row) -> String + use<>> {
     let line = |name: &String| match name {
         _ if name.contains(['\n', '\r']) => {
             bail!(Unsupported, "a .config file cannot hold the name {name:?}; choose another format")
@@ -60,7 +60,7 @@ pub(super) fn list_writer(sample: &Sample) -> Result<impl Fn(&[u64]) -> String +
         _ => Ok(format!("{name}\n")),
     };
     let lines: Vec<String> = sample.features().iter().map(line).try_collect()?;
-    Ok(move |row: &[u64]| selected(&lines, row).collect())
+    Ok(move |row: &Row| selected(&lines, row).collect())
 }
 
 pub(super) fn parse_xml(files: &[TextFile]) -> Result<PartialSample> {
@@ -72,7 +72,7 @@ pub(super) fn parse_xml(files: &[TextFile]) -> Result<PartialSample> {
         if !matches!(root, "configuration" | "extendedConfiguration") {
             bail!(at xml.line(xml.root()), "expected FeatureIDE's <configuration>, found <{}>", excerpt(root));
         }
-        let mut row = Row::undecided(features.len());
+        let mut row = PartialRow::undecided(features.len());
         for node in xml.root().children().filter(|node| node.has_tag_name("feature")) {
             let line = xml.line(node);
             let Some(name) = node.attribute("name").filter(|name| !name.trim().is_empty()) else {
@@ -83,7 +83,7 @@ pub(super) fn parse_xml(files: &[TextFile]) -> Result<PartialSample> {
                 features.len() - 1
             });
             for cells in [&mut row.selected, &mut row.decided] {
-                cells.resize(bits::words_for(features.len()), 0);
+                cells.grow(features.len());
             }
             for attribute in ["manual", "automatic"] {
                 let Some(selected) = selection(node, attribute).map_err(|error| error.at_line(line))? else { continue };
@@ -95,7 +95,7 @@ pub(super) fn parse_xml(files: &[TextFile]) -> Result<PartialSample> {
         }
         Ok(row)
     };
-    let configurations: Vec<Row> = files.iter().map(|file| file.parse(&mut row_of)).try_collect()?;
+    let configurations: Vec<PartialRow> = files.iter().map(|file| file.parse(&mut row_of)).try_collect()?;
     let mut rows = PartialSample::new(features.into());
     files.iter().zip(&configurations).try_for_each(|(file, row)| rows.push(row, file.place()))?;
     if rows.is_blank() {
@@ -113,9 +113,9 @@ fn selection(feature: Node, attribute: &str) -> Result<Option<bool>> {
     }
 }
 
-pub(super) fn xml_writer(sample: &Sample) -> Result<impl Fn(&[u64]) -> String + use<>> {
+pub(super) fn xml_writer(sample: &Sample) -> Result<impl Fn(&Row) -> String + use<>> {
     let names: Vec<String> = sample.features().iter().map(|name| escape_xml(name)).try_collect()?;
-    Ok(move |row: &[u64]| {
+    Ok(move |row: &Row| {
         let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration>\n".to_owned();
         for (feature, name) in names.iter().enumerate() {
             let selection = if row.has(feature) { "selected" } else { "unselected" };

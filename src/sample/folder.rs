@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Format;
 use super::partial::Place;
 use crate::model::limits::ensure_at_most;
-use crate::support::bits::BitMatrix;
+use crate::support::bits::{BitMatrix, Row};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::managed::Managed;
@@ -83,7 +83,7 @@ pub(super) fn write(
     folder: &Path,
     extension: &str,
     rows: &BitMatrix,
-    text_of: impl Fn(&[u64]) -> String + Sync,
+    text_of: impl Fn(&Row) -> String + Sync,
 ) -> Result<()> {
     if folder.exists() && !folder.is_dir() {
         bail!("this is a file, but the format has a file per configuration; name a folder");

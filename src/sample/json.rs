@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::partial::{Place, Row};
+use super::partial::{PartialRow, Place};
 use super::table::writer::selected;
 use super::{PartialSample, Sample, ensure_distinct};
 use crate::model::name_key;
@@ -51,7 +51,7 @@ pub(super) fn parse(text: &str) -> Result<PartialSample> {
     let columns: FxHashMap<Cow<str>, usize> = features.iter().map(|name| name_key(name)).zip(0..).collect();
     let mut rows = PartialSample::new(features.as_slice().into());
     for (number, configuration) in (1..).zip(configurations) {
-        let mut row = Row::deselected(features.len());
+        let mut row = PartialRow::deselected(features.len());
         for Name(name) in configuration {
             let Some(&column) = columns.get(&*name_key(&name)) else {
                 bail!("configuration {number} selects `{}`, which `features` does not list", excerpt(&name));

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folder::TextFile;
-use super::partial::Row;
+use super::partial::PartialRow;
 use super::{PartialSample, Sample};
 use crate::model::{Model, Role, SymbolType, is_scaffolding};
-use crate::support::bits::Bits;
+use crate::support::bits::{Bits, Row};
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::content_lines;
 use crate::support::text::excerpt;
@@ -103,7 +103,7 @@ pub(super) fn parse(files: &[TextFile], model: &Model) -> Result<PartialSample> 
             // A defconfig leaves out whatever has its default, which may be `y`.
             let is_fragment = file.path.to_string_lossy().to_lowercase().ends_with("defconfig")
                 || content_lines(text).any(|(_, line)| line == FRAGMENT_MARK);
-            let mut row = Row::undecided(meanings.len());
+            let mut row = PartialRow::undecided(meanings.len());
             for (feature, &(symbol, meaning)) in meanings.iter().enumerate() {
                 // A symbol of its own may have the name of a twin.
                 let own =
@@ -124,7 +124,7 @@ pub(super) fn parse(files: &[TextFile], model: &Model) -> Result<PartialSample> 
 }
 
 /// Writes fragments, which hold only what a user could set to y, m or n.
-pub(super) fn writer<'a>(sample: &'a Sample, model: Option<&Model>) -> Result<impl Fn(&[u64]) -> String + use<'a>> {
+pub(super) fn writer<'a>(sample: &'a Sample, model: Option<&Model>) -> Result<impl Fn(&Row) -> String + use<'a>> {
     let symbol_type = |feature: usize| model?.symbol_type(model?.find(&sample.features()[feature])?);
     let meanings = meanings(sample.features(), |first, second| {
         symbol_type(second).is_none() && !sample.rows().rows().any(|row| row.has(first) && row.has(second))
@@ -143,7 +143,7 @@ pub(super) fn writer<'a>(sample: &'a Sample, model: Option<&Model>) -> Result<im
     if let Some((name, _)) = symbols.iter().find(|(symbol, _)| !is_symbol(symbol)) {
         bail!(Unsupported, "`{}` is no Kconfig symbol; choose another format", excerpt(name));
     }
-    Ok(move |row: &[u64]| {
+    Ok(move |row: &Row| {
         let mut text = format!("{FRAGMENT_MARK}\n");
         for (symbol, features) in &symbols {
             let has = |meaning, value| features.iter().any(|&f| meanings[f].1 == meaning && row.has(f) == value);

@@ -24,9 +24,10 @@ pub use partial::PartialSample;
 #[cfg(feature = "experiments")]
 pub(crate) use recorded::Recording;
 
-pub use crate::support::bits::{BitMatrix, Bits};
+pub use crate::support::bits::{BitMatrix, Bits, Matrix, Row};
 
-use crate::model::{Model, Role, literals_to_row, name_key};
+use crate::model::{LiteralSet, Model, Role, literals_to_row, name_key};
+use crate::support::bits::RowSet;
 use crate::support::error::{Locate, Remedy, Result, bail, error};
 use crate::support::text::{did_you_mean, excerpt, some_of};
 
@@ -50,7 +51,7 @@ impl Sample {
     }
 
     /// The configurations that solutions of a model stand for.
-    pub(crate) fn from_solutions<'a>(model: &Model, solutions: impl IntoIterator<Item = &'a [u64]>) -> Self {
+    pub(crate) fn from_solutions<'a>(model: &Model, solutions: impl IntoIterator<Item = &'a LiteralSet>) -> Self {
         let rows = BitMatrix::from_rows(model.features().len(), solutions.into_iter().map(literals_to_row));
         Self::new(model.features().clone(), rows)
     }
@@ -105,6 +106,18 @@ impl Sample {
     /// The `model` tells Kconfig fragments which symbols are hidden or not Boolean.
     pub fn write_as(&self, path: impl AsRef<Path>, format: Format, model: Option<&Model>) -> Result<()> {
         format::write_path(self, format, model, path.as_ref())
+    }
+
+    /// The rows of all `samples` over the given features. What a sample does not have, it did not select.
+    pub(crate) fn stacked(features: &Arc<[String]>, samples: &[Self]) -> Self {
+        let mut rows = BitMatrix::new(0, features.len());
+        for sample in samples {
+            let (columns, nowhere) = (sample.rows.columns(), RowSet::empty(0));
+            let found =
+                positions(features, &sample.features).into_iter().map(|at| at.map_or(&*nowhere, |at| &columns[at]));
+            BitMatrix::from_columns(&Matrix::from_rows(sample.size(), found)).rows().for_each(|row| rows.push(row));
+        }
+        Self::new(features.clone(), rows)
     }
 
     /// The names of the columns.

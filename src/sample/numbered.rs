@@ -4,12 +4,12 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::partial::{Place, Resolver, Row};
+use super::partial::{PartialRow, Place, Resolver};
 use super::table::writer::CellWriter;
 use super::{PartialSample, Sample};
 use crate::model::{FeatureScope, Lit, Model, ModelBuilder, Role, literals_to_row, row_to_literals};
 use crate::solver::Solver;
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::bits::{BitMatrix, Bits};
 use crate::support::error::{Result, bail};
 use crate::support::files::content_lines;
 use crate::support::text::excerpt;
@@ -25,7 +25,7 @@ pub(super) fn parse_matrix(text: &str, model: &Model) -> Result<PartialSample> {
     let (variables, width) = (names.by_number(), model.features().len());
     let mut rows = PartialSample::new(model.features().clone());
     for (line, content) in content_lines(text) {
-        let mut row = Row::deselected(width);
+        let mut row = PartialRow::deselected(width);
         let mut cells = 0;
         for cell in content.split_ascii_whitespace() {
             match (cell, variables.get(cells)) {
@@ -50,7 +50,7 @@ pub(super) fn write_matrix(sample: &Sample, model: &Model, out: &mut dyn Write) 
     let mut solutions = BitMatrix::new(0, variables);
     for (number, row) in (1..).zip(sample.rows().rows()) {
         let mut assignment = row_to_literals(row, model.features().len());
-        assignment.resize(bits::words_for(2 * variables), 0);
+        assignment.grow(2 * variables);
         if variables > model.features().len() && !solver.complete(&mut assignment, |_| false) {
             bail!(
                 InvalidConfiguration,
@@ -70,7 +70,7 @@ pub(super) fn parse_dimacs(text: &str) -> Result<PartialSample> {
     let width = file.features().len();
     let mut rows = PartialSample::new(file.features().clone());
     for (index, clause) in file.cnf().clauses().enumerate() {
-        let mut row = Row::undecided(width);
+        let mut row = PartialRow::undecided(width);
         let features = clause.iter().filter(|literal| literal.variable() < width);
         features.for_each(|literal| row.set(literal.variable(), literal.is_selected()));
         rows.push(&row, Place::Line(file.origin(index)))?;

@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::{Format, Sample, format};
 use crate::model::{Lit, Model, inverse, is_scaffolding, without_symbol_type};
-use crate::solver::{Propagator, is_assigned};
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::solver::Propagator;
+use crate::support::bits::{BitMatrix, Bits, Row, SetBuf};
 use crate::support::error::{Error, ErrorKind, Result, bail};
 use crate::support::text::some_of;
 
@@ -39,18 +39,18 @@ pub(super) enum Place {
 }
 
 /// One row, while it is read.
-pub(super) struct Row {
-    pub selected: Vec<u64>,
-    pub decided: Vec<u64>,
+pub(super) struct PartialRow {
+    pub selected: SetBuf<Row>,
+    pub decided: SetBuf<Row>,
 }
 
-impl Row {
+impl PartialRow {
     pub fn undecided(width: usize) -> Self {
-        Self { selected: bits::empty(width), decided: bits::empty(width) }
+        Self { selected: Row::empty(width), decided: Row::empty(width) }
     }
 
     pub fn deselected(width: usize) -> Self {
-        Self { selected: bits::empty(width), decided: bits::full(width) }
+        Self { selected: Row::empty(width), decided: Row::full(width) }
     }
 
     pub fn set(&mut self, column: usize, selected: bool) {
@@ -122,7 +122,7 @@ impl PartialSample {
         Self { features, selected: none.clone(), decided: none, places: Vec::new() }
     }
 
-    pub(super) fn push(&mut self, row: &Row, place: Place) -> Result<()> {
+    pub(super) fn push(&mut self, row: &PartialRow, place: Place) -> Result<()> {
         // Where a file lists only what is selected, a short one can stand for very many cells.
         let bytes = (self.size() + 1) as u64 * self.features.len().div_ceil(4) as u64;
         if bytes > crate::support::files::MAX_FILE_BYTES {
@@ -190,13 +190,13 @@ impl PartialSample {
         let propagator = Propagator::new(model.cnf());
         for row in open_rows {
             let given = self.decided[row].ones().map(|v| Lit::new(v, self.selected[row].has(v))).collect_vec();
-            let mut assignment = propagator.root().to_vec();
+            let mut assignment = propagator.root().to_owned();
             // A row that conflicts is invalid whatever the rest is, and a check will say so.
             let conflicts = !propagator.assume(&mut assignment, &given, &mut Vec::new());
             for feature in 0..width {
-                if !self.decided[row].has(feature) && (conflicts || is_assigned(&assignment, feature)) {
+                if !self.decided[row].has(feature) && (conflicts || assignment.assigns(feature)) {
                     self.decided[row].add(feature);
-                    if assignment.has(Lit::new(feature, true).index()) {
+                    if assignment.has(Lit::new(feature, true)) {
                         self.selected[row].add(feature);
                     }
                 }

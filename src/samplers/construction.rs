@@ -7,12 +7,12 @@ use rand::RngExt;
 use rustc_hash::FxHashSet;
 
 use crate::coverage::Demand;
-use crate::model::{Lit, literals_to_row};
+use crate::model::{Lit, LiteralSet, literals_to_row};
 use crate::samplers::open_rows::OpenRows;
 use crate::samplers::prefixes::Prefixes;
 use crate::samplers::search::Interaction;
 use crate::solver::Compatibility;
-use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::support::bits::{BitMatrix, Bits, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::seed::{self, Random};
@@ -50,9 +50,9 @@ pub(crate) fn construct(
         rows,
         interaction: Interaction::new(),
         refuted: FxHashSet::default(),
-        with_prefix: Vec::new(),
-        fitting: Vec::new(),
-        candidates: Vec::new(),
+        with_prefix: SetBuf::default(),
+        fitting: SetBuf::default(),
+        candidates: SetBuf::default(),
     };
     loop {
         for (strength, order) in &orders {
@@ -74,7 +74,7 @@ pub(crate) fn construct(
 /// A demand's literals, from those that fit the most others to those that fit the fewest.
 fn hardest_last(demand: &Demand, compatibility: &Compatibility) -> Vec<Lit> {
     // The two values of a variable stay together, or the harder would take every row from the other.
-    let literals = |variable| [true, false].map(|value| Lit::new(variable, value));
+    let literals = |variable| Lit::both(variable);
     let ease = |literal| if demand.strength > 1 { compatibility.partners(literal).count() } else { 0 };
     let mut ranked: Vec<_> =
         demand.variables.iter().map(|&variable| literals(variable).map(|lit| (ease(lit), lit))).collect();
@@ -90,32 +90,32 @@ struct Placer<'r, 'a> {
     /// Invalid interactions, which each further pass would meet again.
     refuted: FxHashSet<Interaction>,
     /// The rows that hold the prefix.
-    with_prefix: Vec<u64>,
+    with_prefix: SetBuf<RowSet>,
     /// The rows that do not contradict the prefix.
-    fitting: Vec<u64>,
-    candidates: Vec<u64>,
+    fitting: SetBuf<RowSet>,
+    candidates: SetBuf<RowSet>,
 }
 
 impl Placer<'_, '_> {
     /// Covers the interactions of a prefix with each of `lasts`, from the end of `order` on.
-    fn cover(&mut self, prefix: &[Lit], lasts: &mut [u64], order: &[Lit]) {
+    fn cover(&mut self, prefix: &[Lit], lasts: &mut LiteralSet, order: &[Lit]) {
         vectorized(
             #[inline(always)]
             || {
-                self.rows.table().rows_with(prefix.iter().map(|lit| lit.index()), &mut self.with_prefix);
+                self.rows.table().rows_with(prefix, &mut self.with_prefix);
                 if !self.rows.table().strike(&self.with_prefix, lasts) {
                     return;
                 }
                 self.rows.not_contradicting(prefix, &mut self.fitting);
                 for &last in order.iter().rev() {
-                    if !lasts.has(last.index()) {
+                    if !lasts.has(last) {
                         continue;
                     }
                     self.interaction.clear();
                     self.interaction.extend(prefix.iter().copied().chain([last]));
                     if let Some(row) = self.place(last, lasts) {
                         for rows in [&mut self.with_prefix, &mut self.fitting] {
-                            rows.resize(bits::words_for(self.rows.table().height()), 0);
+                            rows.grow(self.rows.table().height());
                             rows.add(row);
                         }
                         if !lasts.subtract(&self.rows.table().rows()[row]) {
@@ -129,7 +129,7 @@ impl Placer<'_, '_> {
 
     /// Puts the interaction into a row and returns that row, or `None` if it is invalid.
     #[inline(always)]
-    fn place(&mut self, last: Lit, wanted: &[u64]) -> Option<usize> {
+    fn place(&mut self, last: Lit, wanted: &LiteralSet) -> Option<usize> {
         if !self.refuted.is_empty() && self.refuted.contains(&self.interaction) {
             return None;
         }
@@ -170,21 +170,21 @@ impl Placer<'_, '_> {
     #[inline(always)]
     fn find_candidates(&mut self, holding: Holding, last: Lit) {
         let table = self.rows.table();
-        self.candidates.clone_from(if holding == Holding::Prefix { &self.with_prefix } else { &self.fitting });
+        self.candidates.assign(if holding == Holding::Prefix { &self.with_prefix } else { &self.fitting });
         if holding == Holding::Last {
-            self.candidates.intersect(table.column(last.index()));
+            self.candidates.intersect(table.column(last));
         } else {
-            self.candidates.subtract(table.column((!last).index()));
+            self.candidates.subtract(table.column(!last));
         }
         if holding == Holding::Neither {
-            self.candidates.subtract(table.column(last.index()));
+            self.candidates.subtract(table.column(last));
             self.candidates.subtract(&self.with_prefix);
         }
     }
 
     /// Among `compared` of the candidates, the row that has the most of `wanted`.
     #[inline(always)]
-    fn best_candidate(&mut self, wanted: &[u64], compared: usize) -> Option<usize> {
+    fn best_candidate(&mut self, wanted: &LiteralSet, compared: usize) -> Option<usize> {
         let mut best = None;
         // Always taking the first few would tie the values of all large groups to each other.
         let step = (self.candidates.count() / compared).clamp(1, MAX_STEP);

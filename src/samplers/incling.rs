@@ -6,10 +6,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{Outcome, Sampler, Task};
-use crate::model::{Lit, inverse, literals_in};
+use crate::model::{Lit, LiteralSet, inverse};
 use crate::sample::Sample;
-use crate::solver::{Compatibility, Propagator, is_assigned};
-use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::solver::{Compatibility, Propagator};
+use crate::support::bits::{Bits, Matrix, SetBuf, vectorized};
 use crate::support::error::Result;
 use crate::support::seed;
 
@@ -27,7 +27,7 @@ impl Sampler for IncLing {
         let mut solver = task.solver()?;
         let mut random = seed::random(task.seed);
         let mut pairs = Uncovered::new(&Compatibility::probe(&mut solver, features, 2)?, features);
-        let mut rows: Vec<Vec<u64>> = Vec::new();
+        let mut rows: Vec<SetBuf<LiteralSet>> = Vec::new();
         for selected in [true, false] {
             let mut row = solver.assignment(&[]);
             if solver.complete(&mut row, |_| selected) {
@@ -35,7 +35,7 @@ impl Sampler for IncLing {
                 rows.push(row);
             }
         }
-        rows.dedup_by_key(|row| literals_in(row).take(features).collect::<Vec<_>>());
+        rows.dedup_by_key(|row| row.ones().take(features).collect::<Vec<_>>());
 
         while let Some(mut row) = pairs.next_row(solver.propagator()) {
             task.control.checkpoint("sampling", rows.len(), 0)?;
@@ -46,13 +46,13 @@ impl Sampler for IncLing {
                 solver.order.shuffle(&mut random);
             }
         }
-        Ok(Sample::from_solutions(task.model, rows.iter().map(Vec::as_slice)).into())
+        Ok(Sample::from_solutions(task.model, rows.iter().map(|row| &**row)).into())
     }
 }
 
 /// The pairs that are left to cover, and the ranking of features by them.
 struct Uncovered {
-    partners: BitMatrix,
+    partners: Matrix<LiteralSet>,
     counts: Vec<usize>,
     ranking: Vec<usize>,
 }
@@ -60,15 +60,15 @@ struct Uncovered {
 impl Uncovered {
     fn new(compatibility: &Compatibility, features: usize) -> Self {
         let rows = (0..2 * features).map(|index| compatibility.partners(Lit::from_index(index)));
-        let partners = BitMatrix::from_rows(2 * features, rows);
+        let partners = Matrix::<LiteralSet>::from_rows(2 * features, rows);
         Self { counts: partners.rows().map(Bits::count).collect(), partners, ranking: (0..features).collect() }
     }
 
-    fn cover(&mut self, row: &[u64]) {
+    fn cover(&mut self, row: &LiteralSet) {
         vectorized(
             #[inline(always)]
             || {
-                for literal in row.ones().take(self.ranking.len()) {
+                for literal in row.ones().take(self.ranking.len()).map(Lit::index) {
                     if self.counts[literal] > 0 {
                         self.partners[literal].subtract(row);
                         self.counts[literal] = self.partners[literal].count();
@@ -79,36 +79,34 @@ impl Uncovered {
     }
 
     /// Fixes one uncovered pair for as many features as it can. `None` if no valid pair is left.
-    fn next_row(&mut self, propagator: &Propagator) -> Option<Vec<u64>> {
+    fn next_row(&mut self, propagator: &Propagator) -> Option<SetBuf<LiteralSet>> {
         let counts = &self.counts;
         self.ranking.sort_by_key(|&feature| std::cmp::Reverse(counts[2 * feature] + counts[2 * feature + 1]));
         let rank = inverse(&self.ranking);
-        let mut row = propagator.root().to_vec();
+        let mut row = propagator.root().to_owned();
         let mut trail = Vec::new();
         // The literals of the features that came earlier and are still unused.
-        let mut waiting = bits::empty(self.partners.width());
+        let mut waiting = LiteralSet::empty(self.partners.width());
         let mut is_empty = true;
         for place in 0..self.ranking.len() {
             let feature = self.ranking[place];
-            if is_assigned(&row, feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
+            if row.assigns(feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
                 continue;
             }
-            let mut shared = self.partners[2 * feature].to_vec();
+            let mut shared = self.partners[2 * feature].to_owned();
             shared.unite(&self.partners[2 * feature + 1]);
             shared.intersect(&waiting);
-            waiting.add(2 * feature);
-            waiting.add(2 * feature + 1);
-            while let Some(partner) = shared.ones().map(|index| index / 2).min_by_key(|&other| rank[other]) {
+            Lit::both(feature).into_iter().for_each(|literal| waiting.add(literal));
+            while let Some(partner) = shared.ones().map(Lit::variable).min_by_key(|&other| rank[other]) {
                 if self.fix_pair([feature, partner], is_empty, |pair| propagator.assume(&mut row, pair, &mut trail)) {
                     is_empty = false;
                     for used in trail.drain(..).filter(|literal| literal.variable() < rank.len()) {
-                        waiting.discard(used.index());
-                        waiting.discard((!used).index());
+                        waiting.discard(used);
+                        waiting.discard(!used);
                     }
                     break;
                 }
-                shared.discard(2 * partner);
-                shared.discard(2 * partner + 1);
+                Lit::both(partner).into_iter().for_each(|literal| shared.discard(literal));
             }
         }
         if is_empty {
@@ -131,12 +129,12 @@ impl Uncovered {
             [wanted, !wanted]
         });
         itertools::iproduct!(first, second).any(|(a, b)| {
-            let is_uncovered = self.partners[a.index()].has(b.index());
+            let is_uncovered = self.partners[a.index()].has(b);
             let is_fixed = is_uncovered && assume(&[a, b]);
             if is_uncovered && !is_fixed && is_empty {
                 // Nothing else stands in its way, so the pair is invalid.
                 for (one, other) in [(a, b), (b, a)] {
-                    self.partners[one.index()].discard(other.index());
+                    self.partners[one.index()].discard(other);
                     self.counts[one.index()] -= 1;
                 }
             }

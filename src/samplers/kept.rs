@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use crate::coverage::Violation;
-use crate::model::{Lit, Model, literals_in};
+use crate::model::{Lit, Model};
 use crate::sample::PartialSample;
 use crate::solver::Solver;
+use crate::support::bits::Bits;
 use crate::support::error::{Result, error};
 
 /// The rows as [`Task::kept`](super::Task::kept) takes them. Fails, by name, on one that the model
@@ -16,7 +17,7 @@ pub fn kept_rows(rows: &PartialSample, model: &Model) -> Result<Vec<Vec<Lit>>> {
     let check = |(row, literals): (usize, Vec<Lit>)| match solver.solve(&literals) {
         // What an uncounted feature asks of the others can only be pinned through all of them.
         Some(solution) if literals.iter().any(|literal| literal.variable() >= features) => {
-            Ok(literals_in(&solution).take(features).collect())
+            Ok(solution.ones().take(features).collect())
         }
         Some(_) => Ok(literals),
         None => {

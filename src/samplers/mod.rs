@@ -2,6 +2,7 @@
 
 mod compact;
 mod construction;
+mod incidence;
 mod incling;
 mod kept;
 mod open_rows;
@@ -13,11 +14,12 @@ mod reduction;
 mod search;
 mod settings;
 mod stable;
+#[cfg(test)]
+mod tests;
 mod yasa;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use compact::stacked;
 pub use compact::{Budget, Compact};
 pub use incling::IncLing;
 pub use kept::kept_rows;
@@ -64,21 +66,26 @@ pub trait Sampler: Send + Sync {
         false
     }
 
+    /// Whether it is set to answer at once, so that a check of its coverage would be much of the wait.
+    fn is_quick(&self) -> bool {
+        false
+    }
+
     /// Whether it honours [`Task::kept`].
     fn keeps_rows(&self) -> bool {
         false
     }
 }
 
-/// Fails unless the sampler called `name` supports a strength.
+/// Fails unless a sampler, which messages call `name`, supports a strength.
 pub(crate) fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize) -> Result<()> {
     match sampler.strengths().into_inner() {
         (lowest, highest) if (lowest..=highest).contains(&strength) => Ok(()),
         (only, highest) if only == highest => {
-            bail!(Unsupported, "`{name}` does not support t = {strength}; choose t = {only} or another sampler")
+            bail!(Unsupported, "{name} does not support t = {strength}; choose t = {only} or another sampler")
         }
         (lowest, highest) => {
-            bail!(Unsupported, "`{name}` does not support t = {strength}; choose t from {lowest} to {highest}")
+            bail!(Unsupported, "{name} does not support t = {strength}; choose t from {lowest} to {highest}")
         }
     }
 }
@@ -121,13 +128,22 @@ impl<'a> Task<'a> {
         Self { model, criterion, seed: 0, earlier: None, kept: &[], control: Control::default() }
     }
 
+    /// Fails if a sampler would have to ignore a part of the task.
+    pub fn ensure_supported_by(&self, sampler: &dyn Sampler) -> Result<()> {
+        ensure_strength(sampler, "this sampler", self.criterion.strength)?;
+        if !self.kept.is_empty() && !sampler.keeps_rows() {
+            bail!(Unsupported, "this sampler cannot keep rows; use `compact` or `stable`");
+        }
+        Ok(())
+    }
+
     fn demands(&self) -> Result<Vec<Demand>> {
         self.criterion.demands(self.model).in_file(self.model.source())
     }
 
     /// The criterion, for the samplers that know only one strength over all features.
     fn plain_demand(&self, sampler: &dyn Sampler) -> Result<Demand> {
-        ensure_strength(sampler, "this sampler", self.criterion.strength)?;
+        self.ensure_supported_by(sampler)?;
         if !self.criterion.groups.is_empty() {
             bail!(Unsupported, "this sampler cannot cover groups at their own strength; use `compact` or `stable`");
         }
@@ -138,7 +154,7 @@ impl<'a> Task<'a> {
     fn solver(&self) -> Result<Solver<'a>> {
         // Exported models often hold thousands of clauses that shorter ones make redundant.
         let cnf = self.model.cnf();
-        let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::shrink(cnf, cnf.variables())));
+        let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::simplify(cnf, cnf.variables())));
         match solver.learn_backbone(self.model.features().len()) {
             true => Ok(solver),
             false => Err(solver::unsatisfiable(self.model)),

@@ -3,10 +3,11 @@
 use rand::Rng;
 use rayon::prelude::*;
 
+use super::incidence::Incidence;
 use super::search::Interaction;
-use crate::model::{Lit, literals_in};
+use crate::model::{Lit, LiteralSet};
 use crate::solver::{LANES, Propagator, Solver, undo};
-use crate::support::bits::{BitMatrix, Bits, Incidence};
+use crate::support::bits::{BitMatrix, Bits, Matrix, RowSet, SetBuf};
 use crate::support::seed;
 
 /// Partial configurations, each closed under propagation.
@@ -18,26 +19,26 @@ pub(super) struct OpenRows<'a> {
     /// Each row as a set of literals.
     table: Incidence,
     /// What the first rows started with.
-    given: BitMatrix,
+    given: Matrix<LiteralSet>,
     /// The literals that were put into each row, as opposed to implied.
     choices: Vec<Vec<Lit>>,
     /// The interactions for which rows were opened.
-    founders: Vec<(usize, Interaction)>,
+    seeds: Vec<(usize, Interaction)>,
     /// The prefix that was last asked about, with its consequences unless they conflict.
-    probed: Option<(Interaction, Option<Vec<u64>>)>,
+    probed: Option<(Interaction, Option<SetBuf<LiteralSet>>)>,
     trail: Vec<Lit>,
 }
 
 impl<'a> OpenRows<'a> {
     /// Starts with the `given` rows, which are satisfiable sets of literals.
-    pub fn new(solver: Solver<'a>, given: BitMatrix) -> Self {
+    pub fn new(solver: Solver<'a>, given: Matrix<LiteralSet>) -> Self {
         let table = Incidence::new(solver.propagator().close_all(&given));
         Self {
             solver,
             table,
             choices: vec![Vec::new(); given.height()],
             given,
-            founders: Vec::new(),
+            seeds: Vec::new(),
             probed: None,
             trail: Vec::new(),
         }
@@ -49,10 +50,10 @@ impl<'a> OpenRows<'a> {
 
     /// Sets `rows` to those that hold the negation of none of `literals`.
     #[inline(always)]
-    pub fn not_contradicting(&self, literals: &[Lit], rows: &mut Vec<u64>) {
-        self.table.rows_with([], rows);
+    pub fn not_contradicting(&self, literals: &[Lit], rows: &mut SetBuf<RowSet>) {
+        self.table.rows_with(&[], rows);
         for &literal in literals {
-            rows.subtract(self.table.column((!literal).index()));
+            rows.subtract(self.table.column(!literal));
         }
     }
 
@@ -61,13 +62,13 @@ impl<'a> OpenRows<'a> {
     pub fn extend(&mut self, row: usize, literals: &[Lit]) -> Option<usize> {
         let (propagator, trail) = (self.solver.propagator(), &mut self.trail);
         let held = self.choices[row].len();
-        self.choices[row].extend(literals.iter().filter(|literal| !self.table.rows()[row].has(literal.index())));
+        self.choices[row].extend(literals.iter().filter(|&&literal| !self.table.rows()[row].has(literal)));
         trail.clear();
         if !propagator.assume(self.table.row_ahead_of_columns(row), literals, trail) {
             self.choices[row].truncate(held);
             return None;
         }
-        trail.iter().for_each(|literal| self.table.add(row, literal.index()));
+        trail.iter().for_each(|&literal| self.table.add(row, literal));
         Some(trail.len())
     }
 
@@ -82,7 +83,7 @@ impl<'a> OpenRows<'a> {
     pub fn allows(&mut self, literals: &[Lit]) -> bool {
         let (Some((last, prefix)), propagator) = (literals.split_last(), self.solver.propagator()) else { return true };
         if self.probed.as_ref().is_none_or(|(known, _)| known[..] != *prefix) {
-            let mut state = propagator.root().to_vec();
+            let mut state = propagator.root().to_owned();
             let is_allowed = propagator.assume(&mut state, prefix, &mut self.trail);
             self.probed = Some((prefix.iter().copied().collect(), is_allowed.then_some(state)));
         }
@@ -99,28 +100,27 @@ impl<'a> OpenRows<'a> {
             let row = self.table.push(self.solver.propagator().root());
             self.choices.push(Vec::new());
             self.extend(row, literals);
-            self.founders.push((row, literals.iter().copied().collect()));
+            self.seeds.push((row, literals.iter().copied().collect()));
             row
         })
     }
 
     /// The interactions for which rows were opened, as far as the `completed` rows prove them valid.
-    pub fn founders(&self, completed: &BitMatrix) -> Vec<Interaction> {
-        let is_valid =
-            |(row, founder): &&(usize, Interaction)| founder.iter().all(|lit| lit.holds_in(&completed[*row]));
-        self.founders.iter().filter(is_valid).map(|(_, founder)| founder.clone()).collect()
+    pub fn seeds(&self, completed: &BitMatrix) -> Vec<Interaction> {
+        let is_valid = |(row, seed): &&(usize, Interaction)| seed.iter().all(|lit| lit.holds_in(&completed[*row]));
+        self.seeds.iter().filter(is_valid).map(|(_, seed)| seed.clone()).collect()
     }
 
     /// Keeps only the listed rows, in that order. None may have been given at the start.
     pub fn retain(&mut self, rows: &[usize]) {
         self.table = Incidence::new(self.table.rows().select_rows(rows.iter().copied()));
-        self.founders.clear();
+        self.seeds.clear();
         self.choices = rows.iter().map(|&row| std::mem::take(&mut self.choices[row])).collect();
     }
 
     /// A solution for each row, with open variables decided by `preferred` from a random word.
     /// If some rows have none, it trims them and returns `None`.
-    pub fn complete(&mut self, seed: u64, preferred: fn(u64) -> u64) -> Option<BitMatrix> {
+    pub fn complete(&mut self, seed: u64, preferred: fn(u64) -> u64) -> Option<Matrix<LiteralSet>> {
         let (cnf, rows) = (self.solver.cnf(), self.table.rows());
         let propagator: &Propagator = self.solver.propagator();
         // The split must not depend on the thread count, because each part learns by itself.
@@ -135,10 +135,10 @@ impl<'a> OpenRows<'a> {
             });
             batches.collect::<Vec<_>>()
         };
-        let (completed, batches): (Vec<u64>, Vec<BitMatrix>) =
+        let (completed, batches): (Vec<u64>, Vec<Matrix<LiteralSet>>) =
             (0..rows.height()).into_par_iter().step_by(part).flat_map_iter(complete_part).unzip();
         if completed.count() == rows.height() {
-            return Some(BitMatrix::from_rows(rows.width(), batches.iter().flat_map(BitMatrix::rows)));
+            return Some(Matrix::from_rows(rows.width(), batches.iter().flat_map(Matrix::rows)));
         }
         (0..rows.height()).filter(|&row| !completed.has(row)).for_each(|row| self.trim(row));
         None
@@ -147,10 +147,10 @@ impl<'a> OpenRows<'a> {
     /// Rebuilds a row from its choices, without those that the solver learns to refuse.
     fn trim(&mut self, row: usize) {
         self.probed = None;
-        while !self.solver.complete(&mut self.table.rows()[row].to_vec(), |_| false) {
+        while !self.solver.complete(&mut self.table.rows()[row].to_owned(), |_| false) {
             self.table.clear_row(row);
             self.solver.propagator().root().ones().for_each(|literal| self.table.add(row, literal));
-            let given = if row < self.given.height() { literals_in(&self.given[row]).collect() } else { Vec::new() };
+            let given = if row < self.given.height() { self.given[row].ones().collect() } else { Vec::new() };
             for choice in [given, std::mem::take(&mut self.choices[row])].concat() {
                 self.extend(row, &[choice]);
             }

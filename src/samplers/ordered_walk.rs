@@ -6,12 +6,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::incidence::Incidence;
 use super::prefixes::Prefixes;
 use super::{Outcome, Sampler, Task};
-use crate::model::{Lit, literals_in};
+use crate::model::{Lit, LiteralSet};
 use crate::sample::Sample;
 use crate::solver::{Compatibility, Solver};
-use crate::support::bits::{BitMatrix, Bits, Incidence, vectorized};
+use crate::support::bits::{Bits, Matrix, SetBuf, vectorized};
 use crate::support::error::Result;
 use crate::support::seed;
 
@@ -50,7 +51,7 @@ impl Sampler for Icpl {
         let solver = task.solver()?;
         // The lower strength only serves to find what is invalid, which the solver knows.
         let features = demand.variables.len();
-        let impossible = literals_in(solver.propagator().root()).take_while(|lit| lit.variable() < features).count();
+        let impossible = solver.propagator().root().ones().take_while(|lit| lit.variable() < features).count();
         let possible_share = 1.0 - impossible as f64 / (2 * features) as f64;
         let listed = demand.tuples_of(demand.strength) * possible_share.powi(demand.strength as i32);
         walk(task, solver, demand.strength, listed)
@@ -105,19 +106,19 @@ impl<'a, const T: usize> Walk<'a, T> {
             queue: Vec::new(),
             listed_to: 0,
             first_stretch: (FIRST_STRETCH * features.len() as f64 * buckets as f64 / listed) as u64 + 1,
-            rows: Incidence::new(BitMatrix::new(0, 2 * features.len())),
+            rows: Incidence::new(Matrix::new(0, 2 * features.len())),
         })
     }
 
     fn run(mut self) -> Result<Outcome> {
         // The first walk goes feature by feature and tries false first: a false-first solution.
-        let mut adopted = Some(self.solver.propagator().root().to_vec());
+        let mut adopted = Some(self.solver.propagator().root().to_owned());
         while let Some(mut row) = adopted {
             self.task.control.checkpoint("sampling", self.rows.height(), 0)?;
             // A walk that propagation let through may still fail. The solver has then learned
             // why, and the next walk refuses the culprit.
             if self.solver.complete(&mut row, |_| false) {
-                self.queue.retain(|interaction| !interaction.iter().fold(true, |all, lit| all & row.has(lit.index())));
+                self.queue.retain(|interaction| !interaction.iter().fold(true, |all, &lit| all & row.has(lit)));
                 self.rows.push(&row);
             }
             adopted = self.walk_once()?;
@@ -126,10 +127,10 @@ impl<'a, const T: usize> Walk<'a, T> {
     }
 
     /// The partial configuration that one walk adopts, or `None` if nothing valid is left.
-    fn walk_once(&mut self) -> Result<Option<Vec<u64>>> {
+    fn walk_once(&mut self) -> Result<Option<SetBuf<LiteralSet>>> {
         let features = self.task.model.features().len();
-        let mut row = self.solver.propagator().root().to_vec();
-        let mut decided = literals_in(&row).filter(|literal| literal.variable() < features).count();
+        let mut row = self.solver.propagator().root().to_owned();
+        let mut decided = row.ones().filter(|literal| literal.variable() < features).count();
         let (mut trail, mut next) = (Vec::new(), 0);
         let mut first_adopted = None;
         while decided < features && (next < self.queue.len() || self.listed_to < self.buckets) {
@@ -137,9 +138,9 @@ impl<'a, const T: usize> Walk<'a, T> {
                 self.list_next_stretch()?;
             }
             let promising = |interaction: &[Lit; T]| {
-                let (held, refused) = interaction.iter().fold((true, false), |(held, refused), &lit| {
-                    (held & row.has(lit.index()), refused | row.has((!lit).index()))
-                });
+                let (held, refused) = interaction
+                    .iter()
+                    .fold((true, false), |(held, refused), &lit| (held & row.has(lit), refused | row.has(!lit)));
                 !(held | refused)
             };
             let Some(skipped) = self.queue[next..].iter().position(promising) else {
@@ -166,17 +167,17 @@ impl<'a, const T: usize> Walk<'a, T> {
         order.sort_unstable_by_key(|literal| self.hashes[literal.index()]);
 
         let mut found: Vec<(u64, [Lit; T])> = Vec::new();
-        let mut within = Vec::new();
-        let mut list = |prefix: &[Lit], lasts: &mut [u64]| {
+        let mut within = SetBuf::default();
+        let mut list = |prefix: &[Lit], lasts: &mut LiteralSet| {
             let mut interaction = [Lit::default(); T];
             interaction[..T - 1].copy_from_slice(prefix);
             let start = prefix.iter().fold(0, |sum: u64, lit| sum.wrapping_add(self.hashes[lit.index()]));
             vectorized(
                 #[inline(always)]
                 || {
-                    self.rows.rows_with(prefix.iter().map(|lit| lit.index()), &mut within);
+                    self.rows.rows_with(prefix, &mut within);
                     self.rows.strike(&within, lasts);
-                    for last in literals_in(lasts) {
+                    for last in lasts.ones() {
                         let hash = start.wrapping_add(self.hashes[last.index()]);
                         if (hash & (self.buckets - 1)).wrapping_sub(stretch.start) < stretch.end - stretch.start {
                             interaction[T - 1] = last;

@@ -4,11 +4,11 @@ use super::Task;
 use super::construction::construct;
 use super::open_rows::OpenRows;
 use super::reduction::Reduction;
-use super::search::{Goal, Interaction, Rules};
+use super::search::{Interaction, Rules, Targets, Thresholds};
 use crate::coverage::{Demand, Witness};
-use crate::model::Lit;
+use crate::model::{Lit, LiteralSet};
 use crate::solver::{self, Compatibility, Propagator, Solver};
-use crate::support::bits::{self, BitMatrix};
+use crate::support::bits::{BitMatrix, Bits, Matrix};
 use crate::support::error::{Locate, Result, bail};
 
 pub(super) struct Problem<'a> {
@@ -19,19 +19,20 @@ pub(super) struct Problem<'a> {
     demands: Vec<Demand>,
     /// What the kept rows decide.
     pub kept: Vec<Vec<Lit>>,
+    pub thresholds: Thresholds,
 }
 
 /// A complete sample of the reduced model, with a bit per variable.
 pub(super) struct Draft {
     pub rows: BitMatrix,
     /// The interactions for whose sake rows were opened.
-    pub founders: Vec<Interaction>,
+    pub seeds: Vec<Interaction>,
     /// Knows all that the construction has learned.
     pub propagator: Propagator,
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(task: &'a Task<'a>) -> Result<Self> {
+    pub fn new(task: &'a Task<'a>, thresholds: Thresholds) -> Result<Self> {
         let asked = task.demands()?;
         let reduction = Reduction::of(task.model.cnf(), task.model.features().len());
         let reduction = reduction.ok_or_else(|| solver::unsatisfiable(task.model))?;
@@ -55,25 +56,26 @@ impl<'a> Problem<'a> {
             reduction,
             asked,
             kept,
+            thresholds,
         })
     }
 
     /// The kept rows as sets of literals.
-    pub fn kept_rows(&self) -> BitMatrix {
+    pub fn kept_rows(&self) -> Matrix<LiteralSet> {
         let width = 2 * self.reduction.cnf.variables();
-        BitMatrix::from_rows(width, self.kept.iter().map(|row| bits::set_of(width, row.iter().map(|lit| lit.index()))))
+        Matrix::from_rows(width, self.kept.iter().map(|row| LiteralSet::of(width, row.iter().copied())))
     }
 
     /// Fills in the `given` rows, which are satisfiable sets of literals, and adds rows until the
     /// sample is complete.
-    pub fn construct(&self, given: BitMatrix, seed: u64) -> Result<Draft> {
+    pub fn construct(&self, given: Matrix<LiteralSet>, seed: u64) -> Result<Draft> {
         let mut solver = Solver::new(&self.reduction.cnf);
         let strength = self.demands.iter().map(|demand| demand.strength).max().unwrap_or(0);
         let compatibility =
             Compatibility::probe(&mut solver, self.reduction.features, strength).in_file(self.task.model.source())?;
         let mut open = OpenRows::new(solver, given);
         let rows = construct(&mut open, &compatibility, &self.demands, seed, &self.task.control)?;
-        Ok(Draft { founders: open.founders(&rows), propagator: open.solver.propagator().clone(), rows })
+        Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.propagator().clone(), rows })
     }
 
     /// How much there is to search: the rows of a draft times the interactions, valid or not. Each
@@ -85,12 +87,12 @@ impl<'a> Problem<'a> {
     }
 
     pub fn rules<'r>(&'r self, propagator: &'r Propagator) -> Rules<'r> {
-        Rules { cnf: &self.reduction.cnf, propagator, kept: &self.kept }
+        Rules { cnf: &self.reduction.cnf, propagator, kept: &self.kept, thresholds: self.thresholds }
     }
 
     /// What a search from a draft has to keep covered.
-    pub fn goal(&self, draft: &Draft) -> Goal {
-        Goal::essential(&self.demands, self.reduction.features, &draft.rows, &draft.propagator)
+    pub fn targets(&self, draft: &Draft) -> Targets {
+        Targets::essential(&self.demands, self.reduction.features, &draft.rows, &draft.propagator)
     }
 
     /// Exclusive interactions of the reduced variables as interactions that the task asks for.

@@ -5,10 +5,11 @@ use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
 use super::{Outcome, Sampler, Task};
-use crate::model::{Lit, literals_in};
+use crate::model::Lit;
 use crate::sample::Sample;
 use crate::solver::{self, Solver};
-use crate::support::error::Result;
+use crate::support::bits::Bits;
+use crate::support::error::{Result, bail};
 use crate::support::seed;
 
 /// Distinct configurations, each from a shuffled order of variables and a fair coin per decision.
@@ -25,6 +26,10 @@ impl Sampler for Random {
     }
 
     fn sample(&self, task: &Task) -> Result<Outcome> {
+        task.ensure_supported_by(self)?;
+        if self.size == 0 {
+            bail!(BadRequest, "`size` must be 1 or more");
+        }
         let features = task.model.features().len();
         crate::support::memory::ensure_room(self.size as f64 * features as f64 / 2.0, "a random sample of this size")?;
         let mut solver = Solver::new(task.model.cnf());
@@ -37,7 +42,7 @@ impl Sampler for Random {
             if !solver.complete(&mut row, |_| random.random()) {
                 break;
             }
-            let configuration: Vec<Lit> = literals_in(&row).take(features).collect();
+            let configuration: Vec<Lit> = row.ones().take(features).collect();
             // Repeats are rare, so a configuration is forbidden only when it comes up again.
             if seen.insert(solver.assignment(&configuration)) {
                 rows.push(row);
@@ -48,6 +53,6 @@ impl Sampler for Random {
         if rows.is_empty() {
             return Err(solver::unsatisfiable(task.model));
         }
-        Ok(Sample::from_solutions(task.model, rows.iter().map(Vec::as_slice)).into())
+        Ok(Sample::from_solutions(task.model, rows.iter().map(|row| &**row)).into())
     }
 }

@@ -3,8 +3,8 @@
 
 use crate::coverage::Demand;
 use crate::model::{Cnf, Lit, normalize};
-use crate::solver::{Propagator, shrink};
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::solver::{Propagator, simplify};
+use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet};
 use crate::support::graph::Graph;
 
 /// What a feature has become.
@@ -29,7 +29,7 @@ impl Reduction {
     pub fn of(cnf: &Cnf, features: usize) -> Option<Self> {
         let images: Vec<Image> = (0..features).map(|variable| Image::Follows(Lit::new(variable, true))).collect();
         let merged = merge(cnf, features, &images)?;
-        merge(&shrink(&merged.cnf, merged.features), merged.features, &merged.images)
+        merge(&simplify(&merged.cnf, merged.features), merged.features, &merged.images)
     }
 
     /// A demand on the model's features as one on the reduced variables.
@@ -66,8 +66,8 @@ impl Reduction {
 
     /// Rows over the reduced variables as rows over the model's features.
     pub fn expand(&self, rows: &BitMatrix) -> BitMatrix {
-        let (columns, all) = (rows.transposed(), bits::full(rows.height()));
-        let mut expanded = BitMatrix::new(self.images.len(), rows.height());
+        let (columns, all) = (rows.columns(), RowSet::full(rows.height()));
+        let mut expanded = Matrix::<RowSet>::new(self.images.len(), rows.height());
         for (feature, image) in self.images.iter().enumerate() {
             match *image {
                 Image::Fixed(false) => {}
@@ -81,7 +81,7 @@ impl Reduction {
                 }
             }
         }
-        expanded.transposed()
+        BitMatrix::from_columns(&expanded)
     }
 }
 
@@ -91,23 +91,23 @@ fn merge(cnf: &Cnf, features: usize, earlier: &[Image]) -> Option<Reduction> {
     let root = propagator.root();
     // Propagation of the root can leave a long clause with only two open literals.
     let mut open = Cnf::new(cnf.variables());
-    for clause in cnf.clauses().filter(|clause| !clause.iter().any(|literal| root.has(literal.index()))) {
-        open.push(clause.iter().copied().filter(|&literal| !root.has((!literal).index())));
+    for clause in cnf.clauses().filter(|clause| !clause.iter().any(|&literal| root.has(literal))) {
+        open.push(clause.iter().copied().filter(|&literal| !root.has(!literal)));
     }
-    let leaders = leaders(&open);
-    if propagator.is_contradictory() || leaders.chunks(2).any(|pair| pair[0] == pair[1]) {
+    let representatives = class_representatives(&open);
+    if propagator.is_contradictory() || representatives.chunks(2).any(|pair| pair[0] == pair[1]) {
         return None;
     }
 
-    let is_used = bits::set_of(cnf.variables(), open.clauses().flatten().map(|lit| leaders[lit.index()].variable()));
+    let is_used = Row::of(cnf.variables(), open.clauses().flatten().map(|lit| representatives[lit.index()].variable()));
     let mut reduction = Reduction { cnf: Cnf::new(0), features: 0, images: Vec::new() };
     let mut images: Vec<Image> = Vec::new();
     for variable in 0..cnf.variables() {
-        let (literal, leader) = (Lit::new(variable, true), leaders[2 * variable]);
-        images.push(if root.has(literal.index()) || root.has((!literal).index()) {
-            Image::Fixed(root.has(literal.index()))
-        } else if leader != literal {
-            images[leader.variable()].signed(leader.is_selected())
+        let (literal, representative) = (Lit::new(variable, true), representatives[2 * variable]);
+        images.push(if root.has(literal) || root.has(!literal) {
+            Image::Fixed(root.has(literal))
+        } else if representative != literal {
+            images[representative.variable()].signed(representative.is_selected())
         } else if variable < features || is_used.has(variable) {
             reduction.features += usize::from(variable < features);
             Image::Follows(Lit::new(reduction.cnf.add_variable(), true))
@@ -143,13 +143,13 @@ impl Image {
 
 /// For each literal, the lowest one that the binary clauses make equivalent to it: the strongly
 /// connected components of the implication graph.
-fn leaders(cnf: &Cnf) -> Vec<Lit> {
+fn class_representatives(cnf: &Cnf) -> Vec<Lit> {
     let node = |literal: Lit| literal.index() as u32;
     let binary = cnf.clauses().filter_map(|clause| clause.as_array());
     let implications = binary.flat_map(|&[a, b]| [(node(!a), node(b)), (node(!b), node(a))]);
     let (components, count) = Graph::from_edges(2 * cnf.variables(), implications).components();
     let mut lowest = vec![None; count];
-    let leader =
+    let representative =
         |(literal, component): (usize, u32)| *lowest[component as usize].get_or_insert(Lit::from_index(literal));
-    components.into_iter().enumerate().map(leader).collect()
+    components.into_iter().enumerate().map(representative).collect()
 }

@@ -4,14 +4,15 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use super::incidence::Incidence;
 use super::open_rows::OpenRows;
 use super::prefixes::Prefixes;
 use super::{Outcome, Sampler, Task};
-use crate::model::{Lit, inverse, literals_in};
+use crate::model::{Lit, LiteralSet, inverse};
 use crate::sample::Sample;
 use crate::solver::{Compatibility, LANES};
-use crate::support::bits::{self, BitMatrix, Bits, Incidence, vectorized};
-use crate::support::error::Result;
+use crate::support::bits::{Bits, Matrix, RowSet, SetBuf, vectorized};
+use crate::support::error::{Result, bail};
 use crate::support::seed::{self, Random};
 
 /// YASA starts from 1,000 random solutions; this is that number in whole batches.
@@ -28,10 +29,13 @@ pub struct Yasa {
 impl Sampler for Yasa {
     fn sample(&self, task: &Task) -> Result<Outcome> {
         let demand = task.plain_demand(self)?;
+        if self.passes == 0 {
+            bail!(BadRequest, "`passes` must be 1 or more");
+        }
         let mut run = Run::new(task)?;
         let compatibility = Compatibility::probe(&mut run.rows.solver, demand.variables.len(), demand.strength)?;
         let mut order: Vec<Lit> = (0..2 * demand.variables.len()).map(Lit::from_index).collect();
-        let mut best: Option<BitMatrix> = None;
+        let mut best: Option<Matrix<LiteralSet>> = None;
         for pass in 0..self.passes {
             order.shuffle(&mut run.random);
             let places = inverse(&order.iter().map(|literal| literal.index()).collect::<Vec<_>>());
@@ -64,12 +68,12 @@ struct Run<'a> {
     /// For each literal, the cached solutions that have it.
     cache: Incidence,
     /// For each row, the cached solutions that extend it.
-    vouching: Vec<Vec<u64>>,
+    extensions: Vec<SetBuf<RowSet>>,
     /// The rows for which that is any.
-    vouched: Vec<u64>,
+    has_extension: SetBuf<RowSet>,
     /// Each row with its number of literals, fullest first.
     ranking: Vec<(usize, usize)>,
-    scratch: [Vec<u64>; 3],
+    scratch: [SetBuf<RowSet>; 2],
 }
 
 impl<'a> Run<'a> {
@@ -77,41 +81,41 @@ impl<'a> Run<'a> {
         let mut solver = task.solver()?;
         let mut random = seed::random(task.seed);
         let width = 2 * task.model.cnf().variables();
-        let mut cache = BitMatrix::new(0, width);
+        let mut cache = Matrix::new(0, width);
         for _ in 0..CACHED_SOLUTIONS / LANES {
             solver.order.shuffle(&mut random);
-            let mut batch = BitMatrix::new(LANES, width);
+            let mut batch = Matrix::new(LANES, width);
             solver.complete_batch(&mut batch, |_| random.next_u64());
             batch.rows().for_each(|solution| cache.push(solution));
         }
         Ok(Self {
             task,
-            rows: OpenRows::new(solver, BitMatrix::new(0, width)),
+            rows: OpenRows::new(solver, Matrix::new(0, width)),
             random,
             cache: Incidence::new(cache),
-            vouching: Vec::new(),
-            vouched: Vec::new(),
+            extensions: Vec::new(),
+            has_extension: SetBuf::default(),
             ranking: Vec::new(),
             scratch: Default::default(),
         })
     }
 
     /// Covers the interactions of a prefix with each of `lasts`, in the order of their `places`.
-    fn cover(&mut self, prefix: &[Lit], lasts: &mut [u64], places: &[usize]) {
+    fn cover(&mut self, prefix: &[Lit], lasts: &mut LiteralSet, places: &[usize]) {
         vectorized(
             #[inline(always)]
             || {
                 let within = &mut self.scratch[0];
-                self.rows.table().rows_with(prefix.iter().map(|lit| lit.index()), within);
+                self.rows.table().rows_with(prefix, within);
                 if !self.rows.table().strike(within, lasts) {
                     return;
                 }
                 let mut interaction = [prefix, &[Lit::default()]].concat();
-                let mut in_order: Vec<Lit> = literals_in(lasts).collect();
+                let mut in_order: Vec<Lit> = lasts.ones().collect();
                 in_order.sort_unstable_by_key(|last| places[last.index()]);
                 for last in in_order {
                     interaction[prefix.len()] = last;
-                    if lasts.has(last.index())
+                    if lasts.has(last)
                         && let Some(row) = self.place(&interaction)
                     {
                         lasts.subtract(&self.rows.table().rows()[row]);
@@ -124,15 +128,17 @@ impl<'a> Run<'a> {
     /// Puts an interaction into a row and returns that row, or `None` if it is invalid.
     #[inline(always)]
     fn place(&mut self, interaction: &[Lit]) -> Option<usize> {
-        let [_, candidates, solutions] = &mut self.scratch;
+        let [candidates, solutions] = &mut self.scratch;
         self.rows.not_contradicting(interaction, candidates);
-        self.cache.rows_with(interaction.iter().map(|lit| lit.index()), solutions);
+        self.cache.rows_with(interaction, solutions);
 
         // A cached solution is a proof that needs no solver, so such rows come first.
         let is_proven =
-            |row: usize| candidates.has(row) && self.vouched.has(row) && self.vouching[row].meets(solutions);
-        let proven =
-            candidates.meets(&self.vouched).then(|| self.ranking.iter().position(|&(row, _)| is_proven(row))).flatten();
+            |row: usize| candidates.has(row) && self.has_extension.has(row) && self.extensions[row].meets(solutions);
+        let proven = candidates
+            .meets(&self.has_extension)
+            .then(|| self.ranking.iter().position(|&(row, _)| is_proven(row)))
+            .flatten();
         if proven.is_none() && !solutions.any() && !self.rows.allows(interaction) {
             return None;
         }
@@ -146,18 +152,18 @@ impl<'a> Run<'a> {
             None => {
                 let row = self.rows.open(interaction)?;
                 self.ranking.push((row, 0));
-                self.vouching.push(solutions.clone());
-                self.vouched.resize(bits::words_for(row + 1), 0);
-                self.vouched.add(row);
+                self.extensions.push(solutions.clone());
+                self.has_extension.grow(row + 1);
+                self.has_extension.add(row);
                 (row, self.rows.table().rows()[row].count())
             }
         };
 
         let row = self.ranking[rank].0;
-        if self.vouched.has(row) {
-            self.vouching[row].intersect(solutions);
-            if !self.vouching[row].any() {
-                self.vouched.discard(row);
+        if self.has_extension.has(row) {
+            self.extensions[row].intersect(solutions);
+            if !self.extensions[row].any() {
+                self.has_extension.discard(row);
             }
         }
         self.ranking[rank].1 += added;
@@ -169,42 +175,43 @@ impl<'a> Run<'a> {
     }
 
     /// Completes each row from a cached solution, or else with what is open deselected.
-    fn complete(&mut self) -> Option<BitMatrix> {
+    fn complete(&mut self) -> Option<Matrix<LiteralSet>> {
         let mut solutions = self.rows.complete(0, |_| 0)?;
-        for (row, vouching) in self.vouching.iter().enumerate() {
-            if let Some(solution) = bits::first(vouching) {
+        for (row, extensions) in self.extensions.iter().enumerate() {
+            if let Some(solution) = extensions.lowest() {
                 solutions[row].copy_from_slice(&self.cache.rows()[solution]);
             }
         }
         Some(solutions)
     }
 
-    /// Derives the ranking and the vouching solutions anew, after rows were trimmed or dropped.
+    /// Derives the ranking and the extending solutions anew, after rows were trimmed or dropped.
     fn rank_rows(&mut self) {
         let rows = self.rows.table().rows();
         self.ranking = rows.rows().map(Bits::count).enumerate().collect();
         self.ranking.sort_by_key(|&(_, literals)| std::cmp::Reverse(literals));
-        self.vouching.resize(rows.height(), Vec::new());
-        for (row, vouching) in rows.rows().zip(&mut self.vouching) {
-            self.cache.rows_with(row.ones(), vouching);
+        self.extensions.resize(rows.height(), SetBuf::default());
+        for (row, extensions) in rows.rows().zip(&mut self.extensions) {
+            self.cache.rows_with(&row.ones().collect::<Vec<_>>(), extensions);
         }
-        self.vouched = bits::set_of(rows.height(), (0..rows.height()).filter(|&row| self.vouching[row].any()));
+        self.has_extension = RowSet::of(rows.height(), (0..rows.height()).filter(|&row| self.extensions[row].any()));
     }
 
     /// Drops the rows that are alone in covering fewer interactions than the mean.
     fn drop_weak_rows(&mut self, prefixes: &mut Prefixes, literals: usize) -> Result<()> {
         let table = self.rows.table();
         let mut scores = vec![0; table.height()];
-        let [within, seen, _] = &mut self.scratch;
-        let mut score = |prefix: &[Lit], lasts: &mut [u64]| {
+        let (within, mut seen) = (&mut self.scratch[0], LiteralSet::empty(literals));
+        let mut score = |prefix: &[Lit], lasts: &mut LiteralSet| {
             vectorized(
                 #[inline(always)]
                 || {
-                    table.rows_with(prefix.iter().map(|lit| lit.index()), within);
-                    seen.clear();
-                    seen.resize(lasts.len(), 0);
+                    table.rows_with(prefix, within);
+                    seen.fill(0);
                     for row in within.ones() {
-                        for ((last, seen), held) in lasts.iter_mut().zip(&mut *seen).zip(&table.rows()[row]) {
+                        for ((last, seen), held) in
+                            lasts.iter_mut().zip(seen.words_mut()).zip(table.rows()[row].words())
+                        {
                             *last &= !(*seen & held);
                             *seen |= held;
                         }

@@ -4,7 +4,7 @@ use varisat::ExtendFormula;
 
 use crate::model::{Cnf, Lit};
 
-pub(super) struct Backend(varisat::Solver<'static>);
+pub(crate) struct Backend(varisat::Solver<'static>);
 
 impl Backend {
     pub fn new(cnf: &Cnf) -> Self {

@@ -1,16 +1,16 @@
 //! Which literals can stand together, as far as propagation tells.
 
 use super::{Propagator, Solver, undo};
-use crate::model::{Lit, literals_in, negated};
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::model::{Lit, LiteralSet};
+use crate::support::bits::{self, Bits, Matrix, SetBuf};
 use crate::support::error::Result;
 use crate::support::memory;
 
 /// Rules out nearly all invalid pairs without a search. What it allows may still be invalid.
 #[derive(Clone, Debug)]
 pub(crate) struct Compatibility {
-    possible: Vec<u64>,
-    partners: BitMatrix,
+    possible: SetBuf<LiteralSet>,
+    partners: Matrix<LiteralSet>,
 }
 
 impl Compatibility {
@@ -18,64 +18,59 @@ impl Compatibility {
     /// that shows. A `strength` of 1 has no pairs, so it skips their table.
     pub fn probe(solver: &mut Solver, variables: usize, strength: usize) -> Result<Self> {
         let width = 2 * variables;
-        let mut partners = BitMatrix::default();
+        let mut partners = Matrix::default();
         if strength > 1 {
             let work = format!("a table of the pairs of {variables} features");
             memory::ensure_room((width as f64).powi(2) / 4.0, &work)?;
-            partners = BitMatrix::new(width, width);
-            let mut prober = Prober { solver, partners: &mut partners, possible: bits::full(width), trail: Vec::new() };
-            prober.probe(&BitMatrix::default());
+            partners = Matrix::new(width, width);
+            let mut prober =
+                Prober { solver, partners: &mut partners, possible: LiteralSet::full(width), trail: Vec::new() };
+            prober.probe(&Matrix::default());
             // Propagation may see a conflict from one side only. Once taught the other side, it
             // sees further conflicts.
             while prober.probe(&prober.partners.transposed()) {}
             let mirrored = partners.transposed();
             (0..width).for_each(|literal| partners[literal].intersect(&mirrored[literal]));
         }
-        let mut possible = bits::full(width);
-        rule_out(&mut possible, solver.propagator().root());
+        let mut possible = LiteralSet::full(width);
+        possible.rule_out(solver.propagator().root());
         Ok(Self { possible, partners })
     }
 
     /// The literals that some solution may have.
-    pub fn possible(&self) -> &[u64] {
+    pub fn possible(&self) -> &LiteralSet {
         &self.possible
     }
 
     /// The literals of other variables that may stand with `literal`.
     #[inline(always)]
-    pub fn partners(&self, literal: Lit) -> &[u64] {
+    pub fn partners(&self, literal: Lit) -> &LiteralSet {
         &self.partners[literal.index()]
     }
 }
 
-/// Takes out of `literals` those that contradict an assignment.
-#[inline(always)]
-pub(crate) fn rule_out(literals: &mut [u64], assignment: &[u64]) {
-    literals.iter_mut().zip(assignment).for_each(|(word, &holding)| *word &= !negated(holding));
-}
-
 struct Prober<'a, 'cnf> {
     solver: &'a mut Solver<'cnf>,
-    partners: &'a mut BitMatrix,
-    possible: Vec<u64>,
+    partners: &'a mut Matrix<LiteralSet>,
+    possible: SetBuf<LiteralSet>,
     trail: Vec<Lit>,
 }
 
 impl Prober<'_, '_> {
     /// Probes the literals whose partners are more than `mirrored` allows, or all of them if that is
     /// empty. Returns whether there were any.
-    fn probe(&mut self, mirrored: &BitMatrix) -> bool {
+    fn probe(&mut self, mirrored: &Matrix<LiteralSet>) -> bool {
         let is_first = mirrored.height() == 0;
-        let allowed = |literal: Lit| if is_first { &[][..] } else { &mirrored[literal.index()] };
-        let mut stale: Vec<Lit> = literals_in(&self.possible).collect();
+        let allowed = |literal: Lit| if is_first { LiteralSet::from_words(&[]) } else { &mirrored[literal.index()] };
+        let mut stale: Vec<Lit> = self.possible.ones().collect();
         if !is_first {
             stale.retain(|&lit| {
-                self.partners[lit.index()].iter().zip(allowed(lit)).any(|(own, other)| own & !other != 0)
+                self.partners[lit.index()].iter().zip(allowed(lit).words()).any(|(own, other)| own & !other != 0)
             });
             // What a weak literal learns, the literals that imply it need not.
             stale.sort_by_cached_key(|literal| std::cmp::Reverse(self.partners[literal.index()].count()));
         }
-        let mut state = self.solver.propagator().root().to_vec();
+        let mut state = self.solver.propagator().root().to_owned();
         for &literal in &stale {
             if !self.probe_one(literal, allowed(literal), &mut state) {
                 self.partners[literal.index()].fill(0);
@@ -87,20 +82,21 @@ impl Prober<'_, '_> {
     }
 
     /// Finds the partners of one literal, and learns to refuse those that are not `allowed`.
-    fn probe_one(&mut self, literal: Lit, allowed: &[u64], state: &mut [u64]) -> bool {
-        let assume =
-            |propagator: &Propagator, state: &mut [u64], trail: &mut _, one| propagator.assume(state, &[one], trail);
+    fn probe_one(&mut self, literal: Lit, allowed: &LiteralSet, state: &mut LiteralSet) -> bool {
+        let assume = |propagator: &Propagator, state: &mut LiteralSet, trail: &mut _, one| {
+            propagator.assume(state, &[one], trail)
+        };
         self.trail.clear();
         if !assume(self.solver.propagator(), state, &mut self.trail, literal) {
             return false;
         }
         let partners = &mut self.partners[literal.index()];
         partners.copy_from_slice(&self.possible);
-        partners.discard(literal.index());
-        rule_out(partners, state);
-        for (word, (own, other)) in partners.iter().zip(allowed).enumerate() {
+        partners.discard(literal);
+        partners.rule_out(state);
+        for (word, (own, other)) in partners.iter().zip(allowed.words()).enumerate() {
             for refuser in bits::ones_in(own & !other).map(|bit| Lit::from_index(64 * word + bit)) {
-                if !state.has((!refuser).index()) {
+                if !state.has(!refuser) {
                     self.solver.learn_conflict(&[literal, refuser]);
                     if !assume(self.solver.propagator(), state, &mut self.trail, !refuser) {
                         return false;
@@ -108,7 +104,7 @@ impl Prober<'_, '_> {
                 }
             }
         }
-        rule_out(partners, state);
+        partners.rule_out(state);
         undo(state, &mut self.trail, 0);
         true
     }

@@ -10,7 +10,7 @@ const MAX_RESOLUTIONS: usize = 2_000;
 const MAX_RESOLVENT: usize = 40;
 
 /// A smaller formula with the same solutions on the first `kept` variables.
-pub(crate) fn shrink(cnf: &Cnf, kept: usize) -> Cnf {
+pub(crate) fn simplify(cnf: &Cnf, kept: usize) -> Cnf {
     let mut formula = Formula { occurs: vec![Vec::new(); 2 * cnf.variables()], ..Formula::default() };
     cnf.clauses().for_each(|clause| formula.add(clause.to_vec()));
     formula.unchecked.sort_by_key(|&id| std::cmp::Reverse(formula.clauses[id].len()));

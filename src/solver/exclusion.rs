@@ -1,17 +1,17 @@
 //! Which interactions cannot share a configuration.
 
-use super::{Propagator, undo};
-use crate::model::Lit;
-use crate::support::bits::{BitMatrix, Bits, vectorized};
+use super::{Propagator, cost, undo};
+use crate::model::{Lit, LiteralSet};
+use crate::support::bits::{Bits, Matrix, SetBuf, vectorized};
 
 /// Finds, for a list of interactions, those whose consequences contradict each other.
 pub(crate) struct Exclusion<'a> {
     propagator: &'a Propagator,
     /// For each literal, the interactions that imply it.
-    implying: BitMatrix,
+    implying: Matrix<[u64]>,
     /// The interaction whose consequences are in `state` and on `trail`.
     assumed: Vec<Lit>,
-    state: Vec<u64>,
+    state: SetBuf<LiteralSet>,
     trail: Vec<Lit>,
     /// Roughly the nanoseconds spent, counted the same on every machine.
     pub work: u64,
@@ -19,12 +19,12 @@ pub(crate) struct Exclusion<'a> {
 
 impl<'a> Exclusion<'a> {
     pub fn new(propagator: &'a Propagator, interactions: &[impl AsRef<[Lit]>]) -> Self {
-        let implying = BitMatrix::new(2 * propagator.variables(), interactions.len());
+        let implying = Matrix::new(2 * propagator.variables(), interactions.len());
         let mut exclusion = Self {
             propagator,
             implying,
             assumed: Vec::new(),
-            state: propagator.root().to_vec(),
+            state: propagator.root().to_owned(),
             trail: Vec::new(),
             work: 0,
         };
@@ -47,7 +47,7 @@ impl<'a> Exclusion<'a> {
                 }
             },
         );
-        self.work += (self.trail.len() * (4 + excluded.len() / 4)) as u64;
+        self.work += cost::excluding(self.trail.len(), excluded.len());
     }
 
     /// Whether propagation allows two interactions together. That refuses more than comparing their
@@ -59,7 +59,8 @@ impl<'a> Exclusion<'a> {
         let own = self.trail.len();
         let fits = self.propagator.assume(&mut self.state, b, &mut self.trail);
         // A conflict leaves no trail, so assume that it took as long as the first did.
-        self.work += 50 + self.propagator.work_of(if fits { &self.trail[own..] } else { &self.trail });
+        self.work +=
+            cost::FITTING + cost::propagation(self.propagator, if fits { &self.trail[own..] } else { &self.trail });
         undo(&mut self.state, &mut self.trail, own);
         fits
     }
@@ -69,6 +70,6 @@ impl<'a> Exclusion<'a> {
         interaction.clone_into(&mut self.assumed);
         undo(&mut self.state, &mut self.trail, 0);
         self.propagator.assume(&mut self.state, interaction, &mut self.trail);
-        self.work += self.propagator.work_of(&self.trail);
+        self.work += cost::propagation(self.propagator, &self.trail);
     }
 }

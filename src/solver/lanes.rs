@@ -3,22 +3,23 @@
 use rayon::prelude::*;
 
 use super::Propagator;
-use crate::model::Lit;
-use crate::support::bits::{BitMatrix, transpose_block, words_for};
+use crate::model::{Lit, LiteralSet};
+use crate::support::bits::{Matrix, transpose_block, words_for};
 
 /// The number of assignments that [`Lanes`] holds.
 pub(crate) const LANES: usize = 64;
 
 impl Propagator {
     /// Each of `assignments` with all that it implies. None may lead to a conflict.
-    pub fn close_all(&self, assignments: &BitMatrix) -> BitMatrix {
+    pub fn close_all(&self, assignments: &Matrix<LiteralSet>) -> Matrix<LiteralSet> {
         let close = |first: usize| {
             let mut batch = assignments.select_rows((first..assignments.height()).take(LANES));
             Lanes::load(self, &batch).store(&mut batch);
             batch
         };
-        let batches: Vec<BitMatrix> = (0..assignments.height()).into_par_iter().step_by(LANES).map(close).collect();
-        BitMatrix::from_rows(assignments.width(), batches.iter().flat_map(BitMatrix::rows))
+        let batches: Vec<Matrix<LiteralSet>> =
+            (0..assignments.height()).into_par_iter().step_by(LANES).map(close).collect();
+        Matrix::from_rows(assignments.width(), batches.iter().flat_map(Matrix::rows))
     }
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     /// Loads and propagates up to [`LANES`] assignments.
-    pub fn load(propagator: &'a Propagator, assignments: &BitMatrix) -> Self {
+    pub fn load(propagator: &'a Propagator, assignments: &Matrix<LiteralSet>) -> Self {
         let words = words_for(2 * propagator.variables());
         let mut lanes = Self {
             propagator,
@@ -74,7 +75,7 @@ impl<'a> Lanes<'a> {
     }
 
     /// Writes back the lanes that did not fail, and returns them.
-    pub fn store(self, assignments: &mut BitMatrix) -> u64 {
+    pub fn store(self, assignments: &mut Matrix<LiteralSet>) -> u64 {
         for (word, &block) in self.holds.as_chunks().0.iter().enumerate() {
             let mut block = block;
             transpose_block(&mut block);
@@ -105,7 +106,7 @@ impl<'a> Lanes<'a> {
             next += 1;
             let new = std::mem::take(&mut self.pending[literal.index()]);
             propagator.implied_by(literal).iter().for_each(|&implied| self.assign(implied, new));
-            for occurrence in propagator.threatened_by(literal) {
+            for occurrence in propagator.clauses_against(literal) {
                 let [a, b] = occurrence.others;
                 let satisfied = self.holds[a.index()] | self.holds[b.index()];
                 let at_risk = new & !satisfied & (self.holds[(!a).index()] | self.holds[(!b).index()]);

@@ -3,28 +3,27 @@
 //! An *assignment* here is a set of literals over all variables, partial or complete.
 
 mod backend;
+mod cdcl;
 mod compatibility;
-mod descent;
+pub(crate) mod cost;
 mod elimination;
 mod exclusion;
 mod explain;
 mod lanes;
-mod parts;
 mod propagator;
 
-use backend::Backend;
-pub(crate) use compatibility::{Compatibility, rule_out};
-use descent::{Descent, Landing};
-pub(crate) use elimination::shrink;
+pub(crate) use backend::Backend;
+use cdcl::{Answer, Cdcl};
+pub(crate) use compatibility::Compatibility;
+pub(crate) use elimination::simplify;
 pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
 use lanes::Lanes;
-pub(crate) use parts::Parts;
-pub(crate) use propagator::{Propagator, is_assigned, undo};
+pub(crate) use propagator::{Propagator, undo};
 
-use crate::model::{Cnf, Lit, literals_in};
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::model::{Cnf, Lit, LiteralSet};
+use crate::support::bits::{Bits, Matrix, SetBuf};
 
 /// Completes assignments. What it learns at a dead end goes to its propagator, so that a choice
 /// which failed once is refused at once the next time.
@@ -55,6 +54,11 @@ impl<'a> Solver<'a> {
         &self.propagator
     }
 
+    /// All that it has learned.
+    pub fn into_propagator(self) -> Propagator {
+        self.propagator
+    }
+
     /// Records that the clauses allow no solution with all of `literals`.
     pub fn learn_conflict(&mut self, literals: &[Lit]) {
         self.propagator.add_clause(&mut literals.iter().map(|&literal| !literal).collect());
@@ -67,25 +71,25 @@ impl<'a> Solver<'a> {
     }
 
     /// A complete assignment with all of `literals` and otherwise little selected, if one exists.
-    pub fn solve(&mut self, literals: &[Lit]) -> Option<Vec<u64>> {
+    pub fn solve(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
         let mut assignment = self.assignment(literals);
         self.complete(&mut assignment, |_| false).then_some(assignment)
     }
 
     /// The assignment of just `literals`.
-    pub fn assignment(&self, literals: &[Lit]) -> Vec<u64> {
-        bits::set_of(2 * self.cnf.variables(), literals.iter().map(|literal| literal.index()))
+    pub fn assignment(&self, literals: &[Lit]) -> SetBuf<LiteralSet> {
+        LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied())
     }
 
     /// Extends an assignment to a solution, giving each open variable its `preferred` value where
     /// it can. If there is no solution, it returns `false` and leaves the assignment as it was.
-    pub fn complete(&mut self, assignment: &mut [u64], mut preferred: impl FnMut(usize) -> bool) -> bool {
+    pub fn complete(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> bool {
         while !self.propagator.is_contradictory() {
-            let solution = match Descent::new(&mut self.propagator).run(assignment, &self.order, &mut preferred) {
-                Landing::Solution(solution) => solution,
-                Landing::Impossible => break,
-                Landing::NewRoot => continue,
-                Landing::TooHard => match self.backend().solve(&literals_in(assignment).collect::<Vec<_>>()) {
+            let solution = match Cdcl::new(&mut self.propagator).run(assignment, &self.order, &mut preferred) {
+                Answer::Satisfiable(solution) => solution,
+                Answer::Unsatisfiable => break,
+                Answer::Restart => continue,
+                Answer::Unknown => match self.backend().solve(&assignment.ones().collect::<Vec<_>>()) {
                     Ok(solution) => self.assignment(&solution),
                     Err(core) => {
                         self.learn_conflict(&core);
@@ -101,7 +105,11 @@ impl<'a> Solver<'a> {
 
     /// [`complete`](Self::complete) for up to [`LANES`] assignments at once. Bit `i` of
     /// `preferred` is for row `i`, and so is bit `i` of the result, which marks the successes.
-    pub fn complete_batch(&mut self, assignments: &mut BitMatrix, mut preferred: impl FnMut(usize) -> u64) -> u64 {
+    pub fn complete_batch(
+        &mut self,
+        assignments: &mut Matrix<LiteralSet>,
+        mut preferred: impl FnMut(usize) -> u64,
+    ) -> u64 {
         if assignments.height() == 0 || self.propagator.is_contradictory() {
             return 0;
         }
@@ -120,17 +128,17 @@ impl<'a> Solver<'a> {
     /// features. Returns `false` if there is no solution.
     pub fn learn_backbone(&mut self, variables: usize) -> bool {
         let mut random = crate::support::seed::random(0);
-        let mut unseen = bits::full(2 * variables);
+        let mut unseen = LiteralSet::full(2 * variables);
         while unseen.any() && !self.propagator.is_contradictory() {
-            let mut sought: Vec<Lit> = literals_in(&unseen).collect();
-            sought.retain(|&literal| !self.propagator.root().has((!literal).index()));
+            let mut sought: Vec<Lit> = unseen.ones().collect();
+            sought.retain(|&literal| !self.propagator.root().has(!literal));
             // Literals far apart tend to be unrelated, so that one solution shows many others.
             let sought: Vec<Lit> = sought.iter().copied().step_by(sought.len().div_ceil(LANES).max(1)).collect();
             if sought.is_empty() {
                 break;
             }
             let rows = sought.iter().map(|&literal| self.assignment(&[literal]));
-            let mut batch = BitMatrix::from_rows(2 * self.cnf.variables(), rows);
+            let mut batch = Matrix::from_rows(2 * self.cnf.variables(), rows);
             let found = [self.complete_batch(&mut batch, |_| rand::Rng::next_u64(&mut random))];
             for (lane, &literal) in sought.iter().enumerate() {
                 match found.has(lane) {

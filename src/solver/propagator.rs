@@ -3,8 +3,8 @@
 //! Watched literals tie a propagator to one assignment. Samplers extend thousands of partial
 //! configurations in turn, so this one keeps no state about any of them.
 
-use crate::model::{Cnf, Lit, normalize};
-use crate::support::bits::{self, Bits};
+use crate::model::{Cnf, Lit, LiteralSet, normalize};
+use crate::support::bits::{Bits, SetBuf};
 
 /// A clause of three or more literals, as seen from one of them.
 #[derive(Clone, Copy, Debug)]
@@ -21,10 +21,10 @@ pub(crate) struct Propagator {
     /// For each literal, what it implies through binary clauses.
     implied: Vec<Vec<Lit>>,
     /// For each literal, the longer clauses that contain its negation.
-    threatened: Vec<Vec<Occurrence>>,
+    against: Vec<Vec<Occurrence>>,
     long_clauses: Vec<Lit>,
     /// What holds in every solution, as far as is known.
-    root: Vec<u64>,
+    root: SetBuf<LiteralSet>,
     contradictory: bool,
 }
 
@@ -33,9 +33,9 @@ impl Propagator {
         let literals = 2 * cnf.variables();
         let mut propagator = Self {
             implied: vec![Vec::new(); literals],
-            threatened: vec![Vec::new(); literals],
+            against: vec![Vec::new(); literals],
             long_clauses: Vec::new(),
-            root: bits::empty(literals),
+            root: LiteralSet::empty(literals),
             contradictory: false,
         };
         let mut scratch = Vec::new();
@@ -52,7 +52,7 @@ impl Propagator {
     }
 
     /// The assignment that every other one starts from.
-    pub fn root(&self) -> &[u64] {
+    pub fn root(&self) -> &LiteralSet {
         &self.root
     }
 
@@ -69,8 +69,8 @@ impl Propagator {
 
     /// The longer clauses that lose a literal when `literal` becomes true.
     #[inline(always)]
-    pub fn threatened_by(&self, literal: Lit) -> &[Occurrence] {
-        &self.threatened[literal.index()]
+    pub fn clauses_against(&self, literal: Lit) -> &[Occurrence] {
+        &self.against[literal.index()]
     }
 
     #[inline(always)]
@@ -78,18 +78,12 @@ impl Propagator {
         &self.long_clauses[occurrence.start as usize..][..occurrence.length as usize]
     }
 
-    /// Roughly the nanoseconds that propagating `literals` takes, counted the same on every machine.
-    #[inline(always)]
-    pub fn work_of(&self, literals: &[Lit]) -> u64 {
-        literals.iter().map(|&lit| (8 + self.implied_by(lit).len() + 2 * self.threatened_by(lit).len()) as u64).sum()
-    }
-
     /// Adds a clause. Assignments that were made before it do not learn of it.
     pub fn add_clause(&mut self, clause: &mut Vec<Lit>) {
-        if !normalize(clause) || clause.iter().any(|literal| self.root.has(literal.index())) {
+        if !normalize(clause) || clause.iter().any(|&literal| self.root.has(literal)) {
             return;
         }
-        clause.retain(|&literal| !self.root.has((!literal).index()));
+        clause.retain(|&literal| !self.root.has(!literal));
         match clause[..] {
             [] => self.contradictory = true,
             [unit] => {
@@ -107,7 +101,7 @@ impl Propagator {
                 for (place, &literal) in clause.iter().enumerate() {
                     let others = [1, 2].map(|step| clause[(place + step) % length]);
                     let occurrence = Occurrence { others, start, length: length as u32 };
-                    self.threatened[(!literal).index()].push(occurrence);
+                    self.against[(!literal).index()].push(occurrence);
                 }
             }
         }
@@ -116,7 +110,7 @@ impl Propagator {
     /// Makes `literals` true, with all that they imply, and appends what is new to `trail`.
     /// On a conflict, it returns `false` and leaves both as they were.
     #[inline]
-    pub fn assume(&self, assignment: &mut [u64], literals: &[Lit], trail: &mut Vec<Lit>) -> bool {
+    pub fn assume(&self, assignment: &mut LiteralSet, literals: &[Lit], trail: &mut Vec<Lit>) -> bool {
         let start = trail.len();
         let consistent = literals.iter().all(|&literal| assign(assignment, literal, trail))
             && self.propagate(assignment, trail, start).is_ok();
@@ -128,7 +122,7 @@ impl Propagator {
 
     /// Propagates the trail from `next` on. At a conflict it stops with the literal that falsified a clause.
     #[inline]
-    pub fn propagate(&self, assignment: &mut [u64], trail: &mut Vec<Lit>, mut next: usize) -> Result<(), Lit> {
+    pub fn propagate(&self, assignment: &mut LiteralSet, trail: &mut Vec<Lit>, mut next: usize) -> Result<(), Lit> {
         // A group's members are ruled out one after another, and each would rescan the group's clause.
         let mut satisfied = u32::MAX;
         while let Some(&literal) = trail.get(next) {
@@ -136,25 +130,25 @@ impl Propagator {
             if !self.implied_by(literal).iter().all(|&implied| assign(assignment, implied, trail)) {
                 return Err(literal);
             }
-            'clauses: for occurrence in self.threatened_by(literal) {
+            'clauses: for occurrence in self.clauses_against(literal) {
                 let [a, b] = occurrence.others;
                 if (occurrence.start == satisfied)
-                    | assignment.has(a.index())
-                    | assignment.has(b.index())
-                    | !(assignment.has((!a).index()) | assignment.has((!b).index()))
+                    | assignment.has(a)
+                    | assignment.has(b)
+                    | !(assignment.has(!a) | assignment.has(!b))
                 {
                     continue;
                 }
-                let mut last_hope = None;
+                let mut unassigned = None;
                 for &candidate in self.clause(occurrence) {
-                    if assignment.has(candidate.index()) {
+                    if assignment.has(candidate) {
                         satisfied = occurrence.start;
                         continue 'clauses;
-                    } else if !assignment.has((!candidate).index()) && last_hope.replace(candidate).is_some() {
+                    } else if !assignment.has(!candidate) && unassigned.replace(candidate).is_some() {
                         continue 'clauses;
                     }
                 }
-                if !last_hope.is_some_and(|unit| assign(assignment, unit, trail)) {
+                if !unassigned.is_some_and(|unit| assign(assignment, unit, trail)) {
                     return Err(literal);
                 }
             }
@@ -165,21 +159,15 @@ impl Propagator {
 
 /// Takes back the trail from `start` on.
 #[inline]
-pub(crate) fn undo(assignment: &mut [u64], trail: &mut Vec<Lit>, start: usize) {
-    trail.drain(start..).for_each(|literal| assignment.discard(literal.index()));
-}
-
-/// Whether an assignment gives a variable a value.
-#[inline(always)]
-pub(crate) fn is_assigned(assignment: &[u64], variable: usize) -> bool {
-    assignment[variable / 32] >> (variable % 32 * 2) & 0b11 != 0
+pub(crate) fn undo(assignment: &mut LiteralSet, trail: &mut Vec<Lit>, start: usize) {
+    trail.drain(start..).for_each(|literal| assignment.discard(literal));
 }
 
 #[inline(always)]
-fn assign(assignment: &mut [u64], literal: Lit, trail: &mut Vec<Lit>) -> bool {
-    if !is_assigned(assignment, literal.variable()) {
-        assignment.add(literal.index());
+fn assign(assignment: &mut LiteralSet, literal: Lit, trail: &mut Vec<Lit>) -> bool {
+    if !assignment.assigns(literal.variable()) {
+        assignment.add(literal);
         trail.push(literal);
     }
-    assignment.has(literal.index())
+    assignment.has(literal)
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::assignment::assign;
-use crate::support::bits::{BitMatrix, vectorized};
+use crate::support::bits::{BitMatrix, Bits, Row, vectorized};
 use crate::support::control::Control;
 use crate::support::error::Result;
 
@@ -32,7 +32,7 @@ pub(super) fn match_rows(a: &BitMatrix, b: &BitMatrix, table_bytes: usize, contr
     }
 
     // By the triangle inequality, some best matching pairs all equal rows.
-    let mut twins: FxHashMap<&[u64], Vec<usize>> = FxHashMap::default();
+    let mut twins: FxHashMap<&Row, Vec<usize>> = FxHashMap::default();
     (0..b.height()).rev().for_each(|row| twins.entry(&b[row]).or_default().push(row));
     let (mut pairs, mut rest_a) = (Vec::new(), Vec::new());
     for row in 0..a.height() {
@@ -69,7 +69,7 @@ fn distances<C: Copy + Default + Send>(
     let tiles = table.par_chunks_mut((TILE * columns).max(1)).enumerate().with_min_len(4);
     let progress = control.counter("comparing configurations", a.height().div_ceil(TILE));
     tiles.try_for_each(|(tile, cells)| {
-        let rows: Vec<&[u64]> = (TILE * tile..a.height()).take(TILE).map(|row| &a[row]).collect();
+        let rows: Vec<&[u64]> = (TILE * tile..a.height()).take(TILE).map(|row| a[row].words()).collect();
         vectorized(
             #[inline(always)]
             || {
@@ -137,7 +137,7 @@ mod tests {
             });
             let (few, many) = if a.height() <= b.height() { (&a, &b) } else { (&b, &a) };
             let orders = many.rows().permutations(few.height());
-            let cost = |order: Vec<&[u64]>| few.rows().zip(order).map(|(x, y)| x.distance(y)).sum::<usize>();
+            let cost = |order: Vec<&Row>| few.rows().zip(order).map(|(x, y)| x.distance(y)).sum::<usize>();
             let best = orders.map(cost).min().unwrap();
 
             for table_bytes in [MAX_TABLE_BYTES, 0] {

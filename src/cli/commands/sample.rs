@@ -219,7 +219,7 @@ impl SampleCommand {
             }
         };
         let samples: Vec<Sample> = self.from.iter().map(|path| read(path).in_file(path)).try_collect()?;
-        Ok(if self.is_exploring() { Some(samplers::stacked(features, &samples)) } else { samples.into_iter().next() })
+        Ok(if self.is_exploring() { Some(Sample::stacked(features, &samples)) } else { samples.into_iter().next() })
     }
 }
 

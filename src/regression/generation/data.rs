@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::coverage::Criterion;
 use crate::model::{FeatureScope, ModelBuilder, Role};
 use crate::samplers::{Budget, Compact, Sampler, Task};
-use crate::support::bits::Bits;
+use crate::support::bits::{Bits, Row};
 use crate::support::error::{Result, bail};
 
 /// A Java class cannot hold many more methods.
@@ -77,7 +77,7 @@ impl Combination {
         let sampler = Compact { budget: Budget::Effort(EFFORT), ..Compact::default() };
         let sample = sampler.sample(&Task::new(&model, &Criterion::t_wise(strength)))?.sample;
         let value_of_feature = sizes.iter().flat_map(|&size| 0..size).collect_vec();
-        let values = |row: &[u64]| row.ones().map(|feature| value_of_feature[feature]).collect_vec();
+        let values = |row: &Row| row.ones().map(|feature| value_of_feature[feature]).collect_vec();
         Ok(sample.rows().rows().map(values).sorted().collect())
     }
 }

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use crate::coverage::{Criterion, Violation};
-use crate::model::{Lit, Model};
+use crate::model::{Lit, LiteralSet, Model};
 use crate::sample::Sample;
 use crate::samplers::{Compact, Sampler, Task};
 use crate::solver::Solver;
-use crate::support::bits::Bits;
+use crate::support::bits::{Bits, Row, SetBuf};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result, bail, error};
 use crate::support::text::some_of;
@@ -17,7 +17,7 @@ use crate::support::text::some_of;
 pub struct Products {
     sample: Sample,
     /// For each product, its set of literals.
-    pub(super) solutions: Vec<Vec<u64>>,
+    pub(super) solutions: Vec<SetBuf<LiteralSet>>,
 }
 
 impl Products {
@@ -35,7 +35,7 @@ impl Products {
             bail!("the sample has no configuration");
         }
         let mut solver = Solver::new(model.cnf());
-        let solve = |(row, number): (&[u64], usize)| {
+        let solve = |(row, number): (&Row, usize)| {
             let choices = (0..model.features().len()).map(|feature| Lit::new(feature, row.has(feature))).collect_vec();
             solver.solve(&choices).ok_or_else(|| invalid(&format!("configuration {number}"), model, &choices))
         };
@@ -49,7 +49,7 @@ impl Products {
         let choices: Vec<Lit> = choices.process_results(|choices| choices.unique().collect())?;
         let solution =
             Solver::new(model.cnf()).solve(&choices).ok_or_else(|| invalid("this selection", model, &choices))?;
-        Ok(Self { sample: Sample::from_solutions(model, [&solution[..]]), solutions: vec![solution] })
+        Ok(Self { sample: Sample::from_solutions(model, [&*solution]), solutions: vec![solution] })
     }
 
     /// The configurations.

@@ -10,6 +10,7 @@ use super::data::{Combiner, MAX_CASES};
 use super::design::diagram::Annotation;
 use super::products::Products;
 use super::scenarios::{Level, TestScenario};
+use crate::model::LiteralSet;
 use crate::model::limits::ensure_at_most;
 use crate::support::error::Result;
 
@@ -114,7 +115,7 @@ impl<'s> Suite<'s> {
 struct Resolver<'s, 'p> {
     domain: &'s DomainSuite<'s>,
     product: usize,
-    solution: &'p [u64],
+    solution: &'p LiteralSet,
     /// What the tests so far use.
     states: BTreeMap<&'s str, State<'s>>,
     lifelines: BTreeSet<usize>,

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::references::{attribute, children, feature};
 use crate::regression::table;
 use crate::sample::Sample;
-use crate::support::bits::Bits;
+use crate::support::bits::{Bits, Row};
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::{Xml, read_text};
 use crate::support::text::{excerpt, some_of};
@@ -79,7 +79,7 @@ pub(super) fn of_sample(sample: &Sample, needed: &BTreeSet<&str>, names: &Featur
     } else if sample.size() == 0 {
         bail!("the sample has no configuration");
     }
-    let product = |(row, number): (&[u64], usize)| Product {
+    let product = |(row, number): (&Row, usize)| Product {
         name: format!("P{number}"),
         features: found
             .iter()

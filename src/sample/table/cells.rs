@@ -2,7 +2,7 @@
 
 use csv::ByteRecord;
 
-use crate::sample::partial::Row;
+use crate::sample::partial::PartialRow;
 use crate::support::bits::vectorized;
 use crate::support::error::{Result, bail};
 use crate::support::files::table::text_of;
@@ -14,12 +14,12 @@ const DESELECTED: [&str; 8] = ["0", "-", "false", "no", "n", "off", "falsch", "f
 const UNDECIDED: [&str; 3] = ["", "?", "*"];
 
 /// A row of `width` cells that are just 0 or 1. Large samples have a billion of those, and no others.
-pub(super) fn plain_row(text: &[u8], separator: u8, width: usize) -> Option<Row> {
+pub(super) fn plain_row(text: &[u8], separator: u8, width: usize) -> Option<PartialRow> {
     let (cells, &[last @ (b'0' | b'1')]) = text.as_chunks::<2>() else { return None };
     if cells.len() + 1 != width {
         return None;
     }
-    let (mut row, zero, mut strange) = (Row::deselected(width), u16::from_le_bytes([b'0', separator]), 0);
+    let (mut row, zero, mut strange) = (PartialRow::deselected(width), u16::from_le_bytes([b'0', separator]), 0);
     vectorized(
         #[inline(always)]
         || {
@@ -78,8 +78,8 @@ impl Cells {
         }
     }
 
-    pub(super) fn row(&self, record: &ByteRecord, columns: &[usize], names: &[String]) -> Result<Row> {
-        let mut row = Row::undecided(names.len());
+    pub(super) fn row(&self, record: &ByteRecord, columns: &[usize], names: &[String]) -> Result<PartialRow> {
+        let mut row = PartialRow::undecided(names.len());
         for (column, cell) in columns.iter().map(|&column| &record[column]).enumerate() {
             let code = if let &[byte] = cell { self.by_byte[usize::from(byte)] } else { self.code(cell) };
             if code & IS_VALUE == 0 {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::FEATURES_DOWN;
 use crate::sample::{Format, Sample};
-use crate::support::bits::Bits;
+use crate::support::bits::{Bits, Row};
 use crate::support::error::{Result, bail};
 
 /// Whether a spreadsheet would run a name as a formula, or the name looks like the guard against that.
@@ -58,7 +58,7 @@ pub(in crate::sample) fn write_foreign(sample: &Sample, format: Format, out: &mu
 }
 
 /// The names of the features that a row selects.
-pub(in crate::sample) fn selected<'a>(names: &'a [String], row: &'a [u64]) -> impl Iterator<Item = &'a str> {
+pub(in crate::sample) fn selected<'a>(names: &'a [String], row: &'a Row) -> impl Iterator<Item = &'a str> {
     row.ones().map(|feature| names[feature].as_str())
 }
 
@@ -75,7 +75,7 @@ impl CellWriter {
         Self { by_byte: std::array::from_fn(|byte| std::array::from_fn(|at| cell(byte, at))), line: Vec::new() }
     }
 
-    pub fn write_line(&mut self, row: &[u64], width: usize, ending: &[u8], out: &mut dyn Write) -> Result<()> {
+    pub fn write_line(&mut self, row: &Row, width: usize, ending: &[u8], out: &mut dyn Write) -> Result<()> {
         self.line.clear();
         for byte in row.iter().flat_map(|word| word.to_le_bytes()) {
             self.line.extend_from_slice(&self.by_byte[usize::from(byte)]);

@@ -2,21 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use super::tuning::{DEFAULT_EFFORT, LEAST_ROUNDS, REPRODUCIBLE_SEARCHES, WORK_PER_EFFORT, WORK_PER_EXTENT};
 use crate::support::control::Control;
-
-/// The most work that one unit of effort buys each search: about ten milliseconds.
-const WORK_PER_EFFORT: u64 = 10_000_000;
-
-/// A small problem is exhausted sooner, so a unit buys at most this much for each unit of its extent.
-const WORK_PER_EXTENT: f64 = 8.0;
 
 /// The work that one unit of effort buys on a problem of some [extent](crate::samplers::problem::Problem::extent).
 pub(crate) fn unit_of_effort(extent: f64) -> u64 {
     ((WORK_PER_EXTENT * extent) as u64).clamp(1, WORK_PER_EFFORT)
 }
-
-/// Under a budget of steps, so many searches run side by side however many cores there are.
-const REPRODUCIBLE_SEARCHES: usize = 2;
 
 /// The limit of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +22,12 @@ pub enum Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self::Effort(100)
+        Self::Effort(DEFAULT_EFFORT)
     }
 }
 
 /// A budget that is being spent.
-pub(crate) struct Allowance {
+pub(crate) struct BudgetMeter {
     budget: Budget,
     start: Instant,
     /// The work that one unit of effort buys.
@@ -46,7 +38,7 @@ pub(crate) struct Allowance {
     pub control: Control,
 }
 
-impl Allowance {
+impl BudgetMeter {
     pub fn start(budget: Budget, control: &Control) -> Self {
         let start = Instant::now();
         let deadline = if let Budget::Time(time) = budget { start.checked_add(time) } else { None };
@@ -64,7 +56,7 @@ impl Allowance {
     /// A stretch of `work`, or less if that would be much of the whole budget.
     pub fn portion(&self, work: u64) -> u64 {
         match self.budget {
-            Budget::Effort(effort) => work.min(u64::from(effort) * self.unit / 5),
+            Budget::Effort(effort) => work.min(u64::from(effort) * self.unit / LEAST_ROUNDS),
             Budget::Time(_) => work,
         }
     }

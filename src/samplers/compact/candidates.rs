@@ -6,25 +6,21 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use rand::Rng;
 
+use super::tuning::{CANDIDATES_FROM_ROWS, STRONGEST_LITERALS};
 use crate::model::Lit;
-use crate::samplers::search::{Goal, Interaction, for_each_unique};
+use crate::samplers::search::{Interaction, Targets, for_each_unique};
+use crate::solver::cost;
 use crate::solver::{Exclusion, Propagator, undo};
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::bits::{self, BitMatrix, Bits, Matrix};
 use crate::support::control::Control;
 use crate::support::seed::Random;
 
-/// About so many interactions come from the rows.
-const FROM_ROWS: usize = 1_500;
-
-/// The pairs among so many literals are candidates whichever rows have them.
-const STRONGEST_LITERALS: usize = 64;
-
 /// The number of consequences of each literal of a feature.
-pub(super) struct Reach(Vec<u32>);
+pub(super) struct ImplicationCounts(Vec<u32>);
 
-impl Reach {
+impl ImplicationCounts {
     pub fn new(propagator: &Propagator, features: usize) -> Self {
-        let (mut state, mut trail) = (propagator.root().to_vec(), Vec::new());
+        let (mut state, mut trail) = (propagator.root().to_owned(), Vec::new());
         let count = |literal| {
             undo(&mut state, &mut trail, 0);
             propagator.assume(&mut state, &[Lit::from_index(literal)], &mut trail);
@@ -49,25 +45,25 @@ impl Reach {
     pub fn candidates(
         &self,
         propagator: &Propagator,
-        goal: &Goal,
+        targets: &Targets,
         rows: &BitMatrix,
         witness: &[Interaction],
         random: &mut Random,
         control: &Control,
     ) -> (Vec<Interaction>, u64) {
         let mut exclusion = Exclusion::new(propagator, witness);
-        let mut excluded = BitMatrix::new(self.0.len(), witness.len());
+        let mut excluded = Matrix::<[u64]>::new(self.0.len(), witness.len());
         (0..self.0.len())
             .for_each(|literal| exclusion.excluded_by(&[Lit::from_index(literal)], &mut excluded[literal]));
         let mut union = bits::empty(witness.len());
 
-        let per_row = FROM_ROWS.div_ceil(rows.height()).max(2);
+        let per_row = CANDIDATES_FROM_ROWS.div_ceil(rows.height()).max(2);
         let mut by_row = vec![Vec::new(); rows.height()];
         let keep_best = |found: &mut Vec<_>| {
             found.sort_unstable();
             found.truncate(per_row);
         };
-        let scanned = for_each_unique(goal, rows, control, |row, interaction| {
+        let scanned = for_each_unique(targets, rows, control, |row, interaction| {
             union.fill(0);
             interaction.iter().for_each(|literal| union.unite(&excluded[literal.index()]));
             by_row[row].push((Reverse(union.count()), self.rank(&interaction, random), interaction));
@@ -79,10 +75,11 @@ impl Reach {
 
         let literals =
             (0..self.0.len()).map(Lit::from_index).sorted_by_cached_key(|&literal| self.rank(&[literal], random));
-        let strong_pairs = literals.take(STRONGEST_LITERALS).array_combinations().filter(|&[a, b]| goal.has_pair(a, b));
+        let strong_pairs =
+            literals.take(STRONGEST_LITERALS).array_combinations().filter(|&[a, b]| targets.has_pair(a, b));
         let unique = by_row.into_iter().flatten().map(|(.., interaction)| interaction);
         let mut candidates: Vec<Interaction> = unique.chain(strong_pairs.map(Interaction::from_iter)).collect();
         self.sort(&mut candidates, random);
-        (candidates, 3 * scanned + exclusion.work)
+        (candidates, cost::ranking_candidates(scanned) + exclusion.work)
     }
 }

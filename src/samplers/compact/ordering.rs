@@ -7,9 +7,10 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::index;
 
+use super::tuning::{LEAST_ORDERING_PREFIXES, MAX_ORDERING_TABLE_WORDS};
 use crate::coverage::Demand;
-use crate::model::{Lit, row_to_literals};
-use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::model::{Lit, LiteralSet, row_to_literals};
+use crate::support::bits::{self, BitMatrix, Bits, Matrix, RowSet, vectorized};
 use crate::support::seed;
 
 /// The first `kept` rows, then the others in greedy order.
@@ -17,25 +18,30 @@ use crate::support::seed;
 /// Interactions are counted a prefix at a time. If one count for all rows
 /// would read more than `words`, only as many random prefixes as that allows stand for the rest.
 pub(super) fn by_new_interactions(rows: &BitMatrix, kept: usize, demand: &Demand, words: usize) -> BitMatrix {
-    let literals = BitMatrix::from_rows(2 * rows.width(), rows.rows().map(|row| row_to_literals(row, rows.width())));
+    let literals =
+        Matrix::<LiteralSet>::from_rows(2 * rows.width(), rows.rows().map(|row| row_to_literals(row, rows.width())));
     let stride = bits::words_for(literals.width());
-    let prefixes = prefixes(demand, (words / (rows.height() * stride)).clamp(16, (1 << 23) / stride));
+    let prefixes = prefixes(
+        demand,
+        (words / (rows.height() * stride)).clamp(LEAST_ORDERING_PREFIXES, MAX_ORDERING_TABLE_WORDS / stride),
+    );
 
     // Each interaction counts for the prefix of its highest variables.
     let ends: Vec<usize> =
         prefixes.iter().map(|prefix| prefix.first().map_or(literals.width(), |low| 2 * low.variable())).collect();
-    let mut uncovered = BitMatrix::from_rows(literals.width(), ends.iter().map(|&end| bits::full(end)));
-    let (columns, mut holders) = (literals.transposed(), BitMatrix::new(prefixes.len(), rows.height()));
-    let everyone = bits::full(rows.height());
+    let mut uncovered =
+        Matrix::<LiteralSet>::from_rows(literals.width(), ends.iter().map(|&end| LiteralSet::full(end)));
+    let (columns, mut holders) = (literals.columns(), Matrix::<RowSet>::new(prefixes.len(), rows.height()));
+    let everyone = RowSet::full(rows.height());
     for (index, prefix) in prefixes.iter().enumerate() {
         holders[index].unite(&everyone);
         prefix.iter().for_each(|literal| holders[index].intersect(&columns[literal.index()]));
         // What no row has would keep a prefix open for ever.
-        let mut absent = uncovered[index].to_vec();
+        let mut absent = uncovered[index].to_owned();
         holders[index].ones().all(|row| absent.subtract(&literals[row]));
         uncovered[index].subtract(&absent);
     }
-    let mut held = holders.transposed();
+    let mut held = Matrix::<[u64]>::from_columns(&holders);
     let mut open = bits::full(prefixes.len());
 
     // Gains only fall, so a row whose fresh gain still tops the old gains of the others is the best.

@@ -1,4 +1,4 @@
-//! Making a complete sample smaller: several searches race, and a lower bound says when to stop.
+//! Making a complete sample smaller: a portfolio of searches runs, and a lower bound says when to stop.
 
 use std::sync::Arc;
 
@@ -7,42 +7,37 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::bound::exclusive_set;
-use super::budget::Allowance;
-use super::candidates::Reach;
+use super::budget::BudgetMeter;
+use super::candidates::ImplicationCounts;
+use super::clique::find_clique;
+use super::tuning::{
+    BOUND_PAUSE, BOUND_SHARE, BOUND_STEP, LONGEST_ROUND, NEWEST_ROWS_IN_WINDOW, ROUND_SHARE, SHORTEST_ROUND,
+};
 use crate::samplers::problem::{Draft, Problem};
-use crate::samplers::search::{Goal, Interaction, MAX_CELLS, Rules, Search};
+use crate::samplers::search::{Interaction, Rules, Search, Targets};
+use crate::solver::cost;
 use crate::support::bits::BitMatrix;
 use crate::support::seed::{self, Random};
-
-/// The least work between two meetings of the searches: about two milliseconds.
-const SHORTEST_ROUND: u64 = 2_000_000;
-
-/// The lower bound gets at most one part in so many of the work.
-const BOUND_SHARE: u64 = 5;
-
-/// One search for a lower bound gets one part in so many of the work so far.
-const BOUND_STEP: u64 = 40;
 
 /// The smallest complete sample so far, and the best proof of how small it could be.
 pub(crate) struct Shrinking<'a> {
     rules: Rules<'a>,
-    goal: Arc<Goal>,
-    reach: Reach,
+    targets: Arc<Targets>,
+    implications: ImplicationCounts,
     random: Random,
     pub rows: BitMatrix,
     pub witness: Vec<Interaction>,
 }
 
 impl<'a> Shrinking<'a> {
-    pub fn new(problem: &'a Problem, draft: &'a Draft, seed: u64, allowance: &Allowance) -> Self {
-        let (rules, goal, mut random) = (problem.rules(&draft.propagator), problem.goal(draft), seed::random(seed));
-        let reach = Reach::new(rules.propagator, goal.features);
-        let mut founders = draft.founders.clone();
-        reach.sort(&mut founders, &mut random);
-        let (witness, _) =
-            exclusive_set(rules.propagator, &founders, draft.rows.height(), 0, &mut random, &allowance.control);
-        Self { rules, goal: goal.into(), reach, random, rows: draft.rows.clone(), witness }
+    pub fn new(problem: &'a Problem, draft: &'a Draft, seed: u64, meter: &BudgetMeter) -> Self {
+        let (rules, targets, mut random) =
+            (problem.rules(&draft.propagator), problem.targets(draft), seed::random(seed));
+        let implications = ImplicationCounts::new(rules.propagator, targets.features);
+        let mut seeds = draft.seeds.clone();
+        implications.sort(&mut seeds, &mut random);
+        let (witness, _) = find_clique(rules.propagator, &seeds, draft.rows.height(), 0, &mut random, &meter.control);
+        Self { rules, targets: targets.into(), implications, random, rows: draft.rows.clone(), witness }
     }
 
     /// The fewest rows that a complete sample could have.
@@ -50,40 +45,40 @@ impl<'a> Shrinking<'a> {
         self.witness.len().max(self.rules.kept.len()).max(1)
     }
 
-    /// Searches until the bounds meet, the allowance ends, or `gives_up` on the two bounds and the
-    /// share of the allowance that is used.
-    pub fn run(&mut self, allowance: &mut Allowance, gives_up: impl Fn(usize, usize, f64) -> bool) {
-        let goes_on = |this: &Self, allowance: &Allowance| {
+    /// Searches until the bounds meet, the budget ends, or `gives_up` on the two bounds and the
+    /// share of the budget that is used.
+    pub fn run(&mut self, meter: &mut BudgetMeter, gives_up: impl Fn(usize, usize, f64) -> bool) {
+        let goes_on = |this: &Self, meter: &BudgetMeter| {
             let (size, bound) = (this.rows.height(), this.floor());
-            allowance.goes_on(&format!("{size} configurations, at least {bound} needed"))
+            meter.goes_on(&format!("{size} configurations, at least {bound} needed"))
                 && size > bound
-                && !gives_up(size, bound, allowance.used())
+                && !gives_up(size, bound, meter.used())
         };
-        let window = (MAX_CELLS / self.goal.features.max(1)).max(256);
-        while self.rows.height() > window + self.rules.kept.len() && self.goal.is_pairwise() && goes_on(self, allowance)
+        let window = self.rules.thresholds.window(self.targets.features);
+        while self.rows.height() > window + self.rules.kept.len() && self.targets.is_pairwise() && goes_on(self, meter)
         {
-            self.shrink_window(window, allowance);
+            self.shrink_window(window, meter);
         }
-        let ledger_bytes = 8.0 * (allowance.searches() * self.rows.height() * self.goal.features) as f64;
-        if !goes_on(self, allowance) || crate::support::memory::ensure_room(ledger_bytes, "the search").is_err() {
+        let score_bytes = 8.0 * (meter.searches() * self.rows.height() * self.targets.features) as f64;
+        if !goes_on(self, meter) || crate::support::memory::ensure_room(score_bytes, "the search").is_err() {
             return;
         }
 
-        // Weights wear out in the long run, and then the race starts anew.
-        while goes_on(self, allowance)
-            && let Some(mut race) =
-                Race::new(self.rules, self.goal.clone(), self.rows.clone(), &mut self.random, allowance)
+        // Weights only grow, so the searches restart before they can overflow.
+        while goes_on(self, meter)
+            && let Some(mut portfolio) =
+                Portfolio::new(self.rules, self.targets.clone(), self.rows.clone(), &mut self.random, meter)
         {
             let (mut bound_work, mut bound_due) = (0, 0);
-            while goes_on(self, allowance) && !race.searches.iter().any(Search::is_worn) {
-                if let Some(rows) = race.round(self.floor(), &mut self.random, allowance) {
+            while goes_on(self, meter) && !portfolio.searches.iter().any(Search::nears_overflow) {
+                if let Some(rows) = portfolio.round(self.floor(), &mut self.random, meter) {
                     (self.rows, bound_due) = (rows, 0);
-                } else if allowance.spent >= bound_due.max(BOUND_SHARE * bound_work) {
-                    let (before, start) = (self.witness.len(), allowance.spent);
-                    self.raise_bound(allowance);
-                    bound_work += allowance.spent - start;
+                } else if meter.spent >= bound_due.max(BOUND_SHARE * bound_work) {
+                    let (before, start) = (self.witness.len(), meter.spent);
+                    self.raise_bound(meter);
+                    bound_work += meter.spent - start;
                     if self.witness.len() == before {
-                        bound_due = allowance.spent + allowance.spent / 4;
+                        bound_due = meter.spent + meter.spent / BOUND_PAUSE;
                     }
                 }
             }
@@ -91,30 +86,32 @@ impl<'a> Shrinking<'a> {
     }
 
     /// Searches on some of the rows, with the others as they are.
-    fn shrink_window(&mut self, window: usize, allowance: &mut Allowance) {
+    fn shrink_window(&mut self, window: usize, meter: &mut BudgetMeter) {
         // The rows that were opened last cover the least, so they always take part.
         let mut order: Vec<usize> = (0..self.rows.height()).collect();
         let first = order.len() - window;
-        order[self.rules.kept.len()..first + window * 7 / 8].shuffle(&mut self.random);
+        order[self.rules.kept.len()..first + window * (NEWEST_ROWS_IN_WINDOW - 1) / NEWEST_ROWS_IN_WINDOW]
+            .shuffle(&mut self.random);
         order[..first].sort_unstable();
         let mut resting = self.rows.select_rows(order[..first].iter().copied());
         let active = self.rows.select_rows(order[first..].iter().copied());
-        let goal = Arc::new(self.goal.beside(&resting));
-        let setup = (self.rows.height() * self.goal.features) as u64;
-        allowance.spent += setup;
+        let targets = Arc::new(self.targets.beside(&resting));
+        let setup = cost::opening_a_window(self.rows.height() * self.targets.features);
+        meter.spent += setup;
 
-        let Some(mut race) = Race::new(Rules { kept: &[], ..self.rules }, goal, active, &mut self.random, allowance)
+        let Some(mut portfolio) =
+            Portfolio::new(Rules { kept: &[], ..self.rules }, targets, active, &mut self.random, meter)
         else {
             return;
         };
         let floor = self.witness.len().saturating_sub(resting.height()).max(1);
-        let (mut best, mut improved_at) = (None, allowance.spent);
-        while allowance.spent < improved_at + setup
+        let (mut best, mut improved_at) = (None, meter.spent);
+        while meter.spent < improved_at + setup
             && best.as_ref().is_none_or(|best: &BitMatrix| best.height() > floor)
-            && allowance.used() < 1.0
+            && meter.used() < 1.0
         {
-            if let Some(rows) = race.round(floor, &mut self.random, allowance) {
-                (best, improved_at) = (Some(rows), allowance.spent);
+            if let Some(rows) = portfolio.round(floor, &mut self.random, meter) {
+                (best, improved_at) = (Some(rows), meter.spent);
             }
         }
         if let Some(best) = best {
@@ -123,49 +120,55 @@ impl<'a> Shrinking<'a> {
         }
     }
 
-    fn raise_bound(&mut self, allowance: &mut Allowance) {
-        let (propagator, control) = (self.rules.propagator, &allowance.control);
-        let (fresh, listing) =
-            self.reach.candidates(propagator, &self.goal, &self.rows, &self.witness, &mut self.random, control);
+    fn raise_bound(&mut self, meter: &mut BudgetMeter) {
+        let (propagator, control) = (self.rules.propagator, &meter.control);
+        let (fresh, listing) = self.implications.candidates(
+            propagator,
+            &self.targets,
+            &self.rows,
+            &self.witness,
+            &mut self.random,
+            control,
+        );
         let in_order = |interaction: &Interaction| interaction.iter().copied().sorted().collect::<Interaction>();
         let candidates: Vec<Interaction> = self.witness.iter().cloned().chain(fresh).unique_by(in_order).collect();
-        let work = listing.max(allowance.spent / BOUND_STEP).max(allowance.portion(SHORTEST_ROUND));
+        let work = listing.max(meter.spent / BOUND_STEP).max(meter.portion(SHORTEST_ROUND));
         let (found, searching) =
-            exclusive_set(propagator, &candidates, self.rows.height(), work, &mut self.random, control);
+            find_clique(propagator, &candidates, self.rows.height(), work, &mut self.random, control);
         if found.len() >= self.witness.len() {
             self.witness = found;
         }
-        allowance.spent += listing + searching;
+        meter.spent += listing + searching;
     }
 }
 
 /// Searches that each try to do with one row less. After a round, all take over the best one's state.
-struct Race<'a> {
+struct Portfolio<'a> {
     searches: Vec<Search<'a>>,
     /// Long enough that copying a search is a small part of it.
     round: u64,
 }
 
-impl<'a> Race<'a> {
+impl<'a> Portfolio<'a> {
     fn new(
         rules: Rules<'a>,
-        goal: Arc<Goal>,
+        targets: Arc<Targets>,
         rows: BitMatrix,
         random: &mut Random,
-        allowance: &Allowance,
+        meter: &BudgetMeter,
     ) -> Option<Self> {
-        let round = allowance.portion(SHORTEST_ROUND) + 8 * (rows.height() * goal.features) as u64;
-        let mut first = Search::new(rules, goal, rows, 0, &allowance.control).ok()?;
+        let round = meter.portion(SHORTEST_ROUND) + cost::copying_a_search(rows.height() * targets.features);
+        let mut first = Search::new(rules, targets, rows, 0, &meter.control).ok()?;
         first.drop_cheapest_row(0);
-        let mut searches = vec![first; allowance.searches()];
+        let mut searches = vec![first; meter.searches()];
         searches.iter_mut().for_each(|search| search.reseed(random.next_u64()));
         Some(Self { searches, round })
     }
 
     /// Runs one round, and returns the smallest complete rows that it found, if any.
-    fn round(&mut self, floor: usize, random: &mut Random, allowance: &mut Allowance) -> Option<BitMatrix> {
+    fn round(&mut self, floor: usize, random: &mut Random, meter: &mut BudgetMeter) -> Option<BitMatrix> {
         // Rounds grow with the run, so that threads meet seldom, but stay short enough for Ctrl-C.
-        let work = (allowance.spent / 32).clamp(self.round, self.round.max(25 * SHORTEST_ROUND));
+        let work = (meter.spent / ROUND_SHARE).clamp(self.round, self.round.max(LONGEST_ROUND));
         let descend = |search: &mut Search| {
             let (start, mut best) = (search.work(), None);
             while best.as_ref().is_none_or(|best: &BitMatrix| best.height() > floor) && search.close_gaps(start + work)
@@ -176,7 +179,7 @@ impl<'a> Race<'a> {
             (best, search.work() - start)
         };
         let (found, spent): (Vec<Option<BitMatrix>>, Vec<u64>) = self.searches.par_iter_mut().map(descend).unzip();
-        allowance.spent += spent.into_iter().max().unwrap_or(work);
+        meter.spent += spent.into_iter().max().unwrap_or(work);
         let (leader, rows) = found
             .into_iter()
             .enumerate()

@@ -1,7 +1,8 @@
 //! A price on every flip, so that rows stay near those of an earlier sample.
 
-use super::{FORBIDDEN, Search};
-use crate::support::bits::{BitMatrix, Bits};
+use super::Search;
+use super::tuning::FORBIDDEN;
+use crate::support::bits::{BitMatrix, Bits, Row, SetBuf};
 
 /// Where the first rows of a search come from.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +16,7 @@ pub(crate) struct Anchors {
 impl Anchors {
     /// What flipping a variable of `row`, which now has `values`, costs. Going back is a gain.
     #[inline(always)]
-    pub(super) fn price(&self, row: usize, values: &[u64], variable: usize) -> i32 {
+    pub(super) fn price(&self, row: usize, values: &Row, variable: usize) -> i32 {
         match self.prices.get(variable) {
             Some(&price) if row < self.values.height() => {
                 if self.values[row].has(variable) == values.has(variable) {
@@ -29,8 +30,9 @@ impl Anchors {
     }
 
     /// The features with a price on which `values` differ from the anchor of `row`.
-    pub fn departures(&self, row: usize, values: &[u64]) -> Vec<usize> {
-        let mut differing: Vec<u64> = self.values[row].iter().zip(values).map(|(old, new)| old ^ new).collect();
+    pub fn departures(&self, row: usize, values: &Row) -> Vec<usize> {
+        let mut differing: SetBuf<Row> =
+            self.values[row].iter().zip(values.words()).map(|(old, new)| old ^ new).collect();
         differing.keep_below(self.prices.len());
         differing.ones().filter(|&feature| self.prices[feature] > 0).collect()
     }
@@ -41,7 +43,7 @@ impl Search<'_> {
     pub fn anchor(&mut self, anchors: Anchors) {
         for (feature, row) in itertools::iproduct!(0..self.table.features(), 0..anchors.values.height()) {
             let price = anchors.price(row, self.table.row(row), feature);
-            self.ledger.charge(row, feature, price);
+            self.scores.charge(row, feature, price);
             self.priced[row] += i64::from(price);
         }
         self.anchors = anchors.into();
@@ -62,19 +64,19 @@ impl Search<'_> {
     }
 
     fn try_return(&mut self, row: usize, feature: usize) -> bool {
-        self.lift_bans(u64::MAX);
+        self.expire_tabus(u64::MAX);
         let values = self.table.row(row);
         let cost = |variable| {
             let price = self.anchors.price(row, values, variable);
-            i64::from(if self.ledger.losses(variable)[row] == price { price } else { FORBIDDEN })
+            i64::from(if self.scores.losses(variable)[row] == price { price } else { FORBIDDEN })
         };
-        let is_gain = self.mender.aim(self.rules.propagator, &[!self.table.literal(row, feature)])
+        let is_gain = self.repair.require(self.rules.propagator, &[!self.table.literal(row, feature)])
             && self
-                .mender
-                .mend(self.rules.propagator, values, cost, i64::from(FORBIDDEN / 2), &mut self.random)
+                .repair
+                .find_flips(self.rules.propagator, values, cost, i64::from(FORBIDDEN / 2), &mut self.random)
                 .is_some_and(|cost| cost < 0);
         if is_gain {
-            self.chosen = self.mender.flips.iter().map(|literal| literal.variable()).collect();
+            self.chosen = self.repair.flips.iter().map(|literal| literal.variable()).collect();
             self.apply(row);
         }
         is_gain

@@ -1,39 +1,37 @@
 //! Covering as much as possible with a fixed number of rows.
 //!
-//! Too much may be uncovered to list, so this search keeps no ledger: it tries an edit, counts what
+//! Too much may be uncovered to list, so this search keeps no scores: it tries an edit, counts what
 //! that loses and gains, and takes it back if it is for the worse.
 
 use rand::RngExt;
 
 use super::scanner::{Listener, Scanner};
 use super::table::Table;
-use super::{Goal, Mender, Rules};
+use super::tuning::MAX_CLIMBING_FLIPS;
+use super::{Repair, Rules, Targets};
 use crate::model::Lit;
 use crate::support::bits::{BitMatrix, vectorized};
 use crate::support::seed::{self, Random};
 
-/// An edit of more flips than this is hardly ever a gain.
-const MAX_FLIPS: i64 = 64;
-
 /// Valid rows that improve by random edits.
 #[derive(Clone)]
-pub(crate) struct Climb<'a> {
+pub(crate) struct HillClimb<'a> {
     rules: Rules<'a>,
-    sought: &'a Goal,
+    sought: &'a Targets,
     /// What the edited rows must go on covering by themselves.
-    guarded: &'a Goal,
+    guarded: &'a Targets,
     /// The number of rows to edit. Those after them only count towards what is sought.
     edited: usize,
     table: Table,
     scanner: Scanner,
-    mender: Mender,
+    repair: Repair,
     random: Random,
     /// How many more interactions the rows cover than at the start.
     pub gained: usize,
 }
 
-impl<'a> Climb<'a> {
-    pub fn new(rules: Rules<'a>, sought: &'a Goal, guarded: &'a Goal, rows: BitMatrix, edited: usize) -> Self {
+impl<'a> HillClimb<'a> {
+    pub fn new(rules: Rules<'a>, sought: &'a Targets, guarded: &'a Targets, rows: BitMatrix, edited: usize) -> Self {
         let table = Table::new(rows, sought.features);
         Self {
             rules,
@@ -41,7 +39,7 @@ impl<'a> Climb<'a> {
             guarded,
             edited,
             scanner: Scanner::new(&table),
-            mender: Mender::new(rules.propagator),
+            repair: Repair::new(rules.propagator),
             table,
             random: seed::random(0),
             gained: 0,
@@ -55,12 +53,12 @@ impl<'a> Climb<'a> {
     /// Tries edits for about `work` nanoseconds.
     pub fn improve(&mut self, work: u64, seed: u64) {
         self.random = seed::random(seed);
-        let end = self.scanner.work + self.mender.work + work;
+        let end = self.scanner.work + self.repair.work + work;
         let mut flips = Vec::new();
         vectorized(
             #[inline(always)]
             || {
-                while self.scanner.work + self.mender.work < end {
+                while self.scanner.work + self.repair.work < end {
                     self.try_edit(&mut flips);
                 }
             },
@@ -72,13 +70,16 @@ impl<'a> Climb<'a> {
         let propagator = self.rules.propagator;
         let row = self.random.random_range(0..self.edited);
         let wanted = !self.table.literal(row, self.random.random_range(0..self.table.features()));
-        if !self.mender.aim(propagator, &[wanted])
-            || self.mender.mend(propagator, self.table.row(row), |_| 1, MAX_FLIPS, &mut self.random).is_none()
+        if !self.repair.require(propagator, &[wanted])
+            || self
+                .repair
+                .find_flips(propagator, self.table.row(row), |_| 1, MAX_CLIMBING_FLIPS, &mut self.random)
+                .is_none()
         {
             return;
         }
         flips.clear();
-        flips.extend(self.mender.flips.iter().map(|literal| literal.variable()));
+        flips.extend(self.repair.flips.iter().map(|literal| literal.variable()));
         let is_kept = |kept: &Vec<Lit>| kept.iter().any(|literal| flips.contains(&literal.variable()));
         if self.rules.kept.get(row).is_some_and(is_kept) || self.count_alone(self.guarded, self.edited, row, flips) > 0
         {
@@ -95,10 +96,10 @@ impl<'a> Climb<'a> {
 
     /// How many interactions around `variables` only `row` has, among the rows below `horizon`.
     #[inline(always)]
-    fn count_alone(&mut self, goal: &Goal, horizon: usize, row: usize, variables: &[usize]) -> usize {
+    fn count_alone(&mut self, targets: &Targets, horizon: usize, row: usize, variables: &[usize]) -> usize {
         let mut count = Count(0);
         self.scanner.horizon = horizon;
-        self.scanner.around(&self.table, goal, row, variables, &mut count);
+        self.scanner.around(&self.table, targets, row, variables, &mut count);
         count.0
     }
 }

@@ -3,54 +3,35 @@
 
 mod anchors;
 mod climbing;
-mod goal;
-mod ledger;
-mod mender;
+mod repair;
 mod scanner;
+mod scores;
 mod table;
+mod targets;
+mod tuning;
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rand::{Rng, RngExt};
 
 pub(super) use anchors::Anchors;
-pub(super) use climbing::Climb;
-pub(super) use goal::Goal;
-use ledger::Ledger;
-use mender::Mender;
+pub(super) use climbing::HillClimb;
+use repair::Repair;
 use scanner::Scanner;
 pub(super) use scanner::{Interaction, for_each_unique};
+use scores::Scores;
 use table::Table;
+pub(super) use targets::Targets;
+pub(super) use tuning::Thresholds;
+use tuning::{FORBIDDEN, MAX_STEPS, ROWS_TRIED, SOLVER_EVERY, TABU_TENURE, WEIGHT_INCREMENT, WIDE_EVERY};
 
 use crate::model::{Cnf, Lit, literals_to_row};
-use crate::solver::{Propagator, Solver};
-use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::solver::{Propagator, Solver, cost};
+use crate::support::bits::{self, BitMatrix, Bits, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::seed::{self, Random};
-
-/// A search keeps four bytes for each row and feature, and is slow on more than this many.
-pub(super) const MAX_CELLS: usize = 8 << 20;
-
-/// The cost of a flip that is not allowed.
-const FORBIDDEN: i32 = 1 << 30;
-
-/// A flip may not be undone for a number of steps in this range.
-const BAN: RangeInclusive<u64> = 5..=8;
-
-/// What a gap's weight rises by when closing it gains nothing.
-const RAISE: i32 = 2;
-
-/// At most so many rows are mended in one step.
-const ROWS_TRIED: usize = 16;
-
-/// A table with more rows than this is tall.
-const TALL: usize = 256;
-
-/// In a tall table, one step in so many looks at all rows.
-const WIDE_EVERY: u64 = 32;
 
 /// The rules that rows obey.
 #[derive(Clone, Copy)]
@@ -59,65 +40,66 @@ pub(super) struct Rules<'a> {
     pub propagator: &'a Propagator,
     /// For each of the first rows, the literals that it must keep. These rows are never dropped.
     pub kept: &'a [Vec<Lit>],
+    pub thresholds: Thresholds,
 }
 
 /// One search. Its rows are always valid.
 #[derive(Clone)]
 pub(super) struct Search<'a> {
     rules: Rules<'a>,
-    goal: Arc<Goal>,
+    targets: Arc<Targets>,
     anchors: Arc<Anchors>,
     /// For each row, the part of its losses that is prices.
     priced: Vec<i64>,
     table: Table,
-    ledger: Ledger,
+    scores: Scores,
     scanner: Scanner,
-    mender: Mender,
+    repair: Repair,
     random: Random,
     /// The latest flips, which may not be undone until the step that stands with each.
-    recent: Vec<(u64, usize, usize)>,
+    tabu: Vec<(u64, usize, usize)>,
     steps: u64,
     work: u64,
     /// For each row, what writing the chosen gap into it gains, and at least costs.
     gains: Vec<i64>,
     costs: Vec<i64>,
     /// The rows that the present step looks at.
-    near: Vec<u64>,
+    near: SetBuf<RowSet>,
     ranks: Vec<i64>,
-    scratch: Vec<u64>,
+    scratch: SetBuf<RowSet>,
     chosen: Vec<usize>,
 }
 
 impl<'a> Search<'a> {
-    /// A search from rows that meet the goal.
-    pub fn new(rules: Rules<'a>, goal: Arc<Goal>, rows: BitMatrix, seed: u64, control: &Control) -> Result<Self> {
+    /// A search from rows that cover the targets.
+    pub fn new(rules: Rules<'a>, targets: Arc<Targets>, rows: BitMatrix, seed: u64, control: &Control) -> Result<Self> {
         let height = rows.height();
-        let table = Table::new(rows, goal.features);
-        let mut ledger = Ledger::new(&table, &goal, control)?;
+        let table = Table::new(rows, targets.features);
+        let mut scores = Scores::new(&table, &targets, control)?;
         for (row, kept) in rules.kept.iter().enumerate() {
             kept.iter()
                 .map(|literal| literal.variable())
                 .unique()
-                .for_each(|feature| ledger.charge(row, feature, FORBIDDEN));
+                .for_each(|feature| scores.charge(row, feature, FORBIDDEN));
         }
         Ok(Self {
             rules,
-            ledger,
+            scores,
             anchors: Arc::default(),
             priced: vec![0; height],
             scanner: Scanner::new(&table),
-            mender: Mender::new(rules.propagator),
-            goal,
+            repair: Repair::new(rules.propagator),
+            targets,
             table,
             random: seed::random(seed),
-            recent: Vec::new(),
+            tabu: Vec::new(),
             steps: 0,
             work: 0,
             gains: vec![0; height],
             costs: vec![0; height],
-            near: Vec::new(),
+            near: SetBuf::default(),
             ranks: Vec::new(),
-            scratch: Vec::new(),
+            scratch: SetBuf::default(),
             chosen: Vec::new(),
         })
     }
@@ -136,33 +118,33 @@ impl<'a> Search<'a> {
     }
 
     /// The rows that are not dropped, by their first numbers.
-    pub fn alive(&self) -> &[u64] {
+    pub fn alive(&self) -> &RowSet {
         self.table.alive()
     }
 
     /// Whether weights may have grown so far that their sums approach [`FORBIDDEN`].
-    pub fn is_worn(&self) -> bool {
-        self.steps > (FORBIDDEN / 8 / RAISE) as u64
+    pub fn nears_overflow(&self) -> bool {
+        self.steps > MAX_STEPS
     }
 
     /// Roughly the nanoseconds spent so far, counted the same on every machine.
     pub fn work(&self) -> u64 {
-        self.work + self.scanner.work + self.mender.work
+        self.work + self.scanner.work + self.repair.work
     }
 
     /// Drops the row from `first` on that alone covers the least, and says whether there was one.
     pub fn drop_cheapest_row(&mut self, first: usize) -> bool {
-        self.lift_bans(u64::MAX);
+        self.expire_tabus(u64::MAX);
         vectorized(
             #[inline(always)]
             || {
                 let droppable = self.table.alive().ones().filter(|&row| row >= first.max(self.rules.kept.len()));
-                let Some(row) = droppable.min_by_key(|&row| self.ledger.total(row) - self.priced[row]) else {
+                let Some(row) = droppable.min_by_key(|&row| self.scores.total(row) - self.priced[row]) else {
                     return false;
                 };
                 self.work += self.table.height() as u64;
                 let features: Vec<usize> = (0..self.table.features()).collect();
-                self.scanner.around(&self.table, &self.goal, row, &features, &mut self.ledger.losing(row));
+                self.scanner.around(&self.table, &self.targets, row, &features, &mut self.scores.losing(row));
                 self.table.drop_row(row);
                 true
             },
@@ -174,27 +156,27 @@ impl<'a> Search<'a> {
         vectorized(
             #[inline(always)]
             || {
-                while !self.ledger.gaps.is_empty() && self.work() < work && !self.is_worn() {
+                while !self.scores.gaps.is_empty() && self.work() < work && !self.nears_overflow() {
                     self.step();
                 }
             },
         );
-        self.ledger.gaps.is_empty()
+        self.scores.gaps.is_empty()
     }
 
     /// Writes one gap into the row where that does the most good.
     #[inline(always)]
     fn step(&mut self) {
         self.steps += 1;
-        self.lift_bans(self.steps);
-        let gap = self.random.random_range(0..self.ledger.gaps.len());
-        let literals = self.ledger.gaps[gap].literals.clone();
-        self.mender.aim(self.rules.propagator, &literals);
+        self.expire_tabus(self.steps);
+        let gap = self.random.random_range(0..self.scores.gaps.len());
+        let literals = self.scores.gaps[gap].literals.clone();
+        self.repair.require(self.rules.propagator, &literals);
         self.narrow(&literals);
         self.estimate();
         let Some((row, score)) = self.best_row().or_else(|| self.by_solver()) else { return };
         if score <= 0 {
-            self.ledger.raise(gap, RAISE);
+            self.scores.raise(gap, WEIGHT_INCREMENT);
         }
         self.apply(row);
     }
@@ -203,12 +185,10 @@ impl<'a> Search<'a> {
     /// is nearly always the best, so most steps spare themselves the others.
     #[inline(always)]
     fn narrow(&mut self, gap: &[Lit]) {
-        self.near.clear();
-        if self.table.height() > TALL && !self.steps.is_multiple_of(WIDE_EVERY) {
-            self.near.resize(self.table.alive().len(), 0);
+        self.near.assign(self.table.alive());
+        if self.table.height() > self.rules.thresholds.tall && !self.steps.is_multiple_of(WIDE_EVERY) {
+            self.near.fill(0);
             gap.iter().for_each(|&literal| self.near.unite(self.table.rows_with(literal)));
-        } else {
-            self.near.extend_from_slice(self.table.alive());
         }
     }
 
@@ -217,35 +197,34 @@ impl<'a> Search<'a> {
     fn estimate(&mut self) {
         self.costs.fill(0);
         self.gains.fill(0);
-        for &literal in self.mender.forced() {
-            let losses = self.ledger.losses(literal.variable());
-            for (word, (&rows, &near)) in self.table.rows_with(!literal).iter().zip(&self.near).enumerate() {
+        for &literal in self.repair.forced() {
+            let losses = self.scores.losses(literal.variable());
+            for (word, (&rows, &near)) in self.table.rows_with(!literal).iter().zip(self.near.words()).enumerate() {
                 for row in bits::ones_in(rows & near).map(|bit| 64 * word + bit) {
                     self.costs[row] += i64::from(losses[row]);
                 }
-                self.work += 1 + 2 * u64::from((rows & near).count_ones());
+                self.work += cost::summing_losses((rows & near).count_ones());
             }
         }
-        for gap in &self.ledger.gaps {
+        for gap in &self.scores.gaps {
             let (mut is_helped, mut is_hindered) = (false, false);
             for &literal in &gap.literals {
-                is_helped |= self.mender.forces(literal);
-                is_hindered |= self.mender.forces(!literal);
+                is_helped |= self.repair.forces(literal);
+                is_hindered |= self.repair.forces(!literal);
             }
             if is_helped && !is_hindered {
-                self.scratch.clear();
-                self.scratch.extend_from_slice(&self.near);
-                for &literal in gap.literals.iter().filter(|&&literal| !self.mender.forces(literal)) {
+                self.scratch.assign(&self.near);
+                for &literal in gap.literals.iter().filter(|&&literal| !self.repair.forces(literal)) {
                     self.scratch.intersect(self.table.rows_with(literal));
                 }
                 self.scratch.ones().for_each(|row| self.gains[row] += i64::from(gap.weight));
-                self.work += 10 + self.scratch.count() as u64;
+                self.work += cost::summing_gains(self.scratch.count());
             }
         }
-        self.work += 50 + 6 * self.ledger.gaps.len() as u64 + (self.table.height() / 4 + self.near.count()) as u64;
+        self.work += cost::scoring(self.scores.gaps.len(), self.table.height(), self.near.count());
     }
 
-    /// Mends the most promising rows, and leaves the flips of the best in `chosen`.
+    /// Repairs the most promising rows, and leaves the flips of the best in `chosen`.
     #[inline(always)]
     fn best_row(&mut self) -> Option<(usize, i64)> {
         // The low bits of a rank are random, to break ties, and then the row.
@@ -259,73 +238,73 @@ impl<'a> Search<'a> {
         let mut best: Option<(usize, i64)> = None;
         for _ in 0..ROWS_TRIED {
             let rank = ranks.iter().copied().max().unwrap_or(i64::MIN);
-            self.work += 10 + ranks.len() as u64 / 4;
+            self.work += cost::picking(ranks.len());
             if rank == i64::MIN || best.is_some_and(|(_, score)| rank >> ROW_BITS <= score) {
                 break;
             }
             let row = (rank as usize ^ salt) % (1 << ROW_BITS);
             ranks.iter_mut().for_each(|other| *other = if *other == rank { i64::MIN } else { *other });
             let limit = best.map_or(i64::from(FORBIDDEN / 2), |(_, score)| self.gains[row] - score - 1);
-            let cost = |variable| i64::from(self.ledger.losses(variable)[row]);
+            let cost = |variable| i64::from(self.scores.losses(variable)[row]);
             if let Some(cost) =
-                self.mender.mend(self.rules.propagator, self.table.row(row), cost, limit, &mut self.random)
+                self.repair.find_flips(self.rules.propagator, self.table.row(row), cost, limit, &mut self.random)
             {
                 best = Some((row, self.gains[row] - cost));
                 self.chosen.clear();
-                self.chosen.extend(self.mender.flips.iter().map(|literal| literal.variable()));
+                self.chosen.extend(self.repair.flips.iter().map(|literal| literal.variable()));
             }
         }
         self.ranks = ranks;
         best
     }
 
-    /// Where mending keeps failing, now and then lets the solver edit a row.
+    /// Where repair keeps failing, now and then lets the solver edit a row.
     #[cold]
     fn by_solver(&mut self) -> Option<(usize, i64)> {
-        if !self.random.random_ratio(1, 32) {
+        if !self.random.random_ratio(1, SOLVER_EVERY) {
             return None;
         }
         let row = self.near.ones().min_by_key(|&row| self.costs[row])?;
         let mut solver = Solver::with_propagator(self.rules.cnf, self.rules.propagator.clone());
-        let mut assignment = solver.assignment(self.mender.forced());
-        self.work += 200 * self.rules.cnf.variables() as u64;
+        let mut assignment = solver.assignment(self.repair.forced());
+        self.work += cost::solving(self.rules.cnf.variables());
         solver.complete(&mut assignment, |variable| self.table.row(row).has(variable)).then_some(())?;
         let mut flipped = literals_to_row(&assignment);
-        flipped.iter_mut().zip(self.table.row(row)).for_each(|(new, old)| *new ^= old);
+        flipped.iter_mut().zip(self.table.row(row).words()).for_each(|(new, old)| *new ^= old);
         self.chosen = flipped.ones().collect();
-        self.chosen.iter().all(|&variable| self.ledger.losses(variable)[row] < FORBIDDEN / 2).then_some((row, 0))
+        self.chosen.iter().all(|&variable| self.scores.losses(variable)[row] < FORBIDDEN / 2).then_some((row, 0))
     }
 
     /// Flips the chosen variables of a row.
     #[inline(always)]
     fn apply(&mut self, row: usize) {
-        self.scanner.around(&self.table, &self.goal, row, &self.chosen, &mut self.ledger.losing(row));
+        self.scanner.around(&self.table, &self.targets, row, &self.chosen, &mut self.scores.losing(row));
         for &variable in &self.chosen {
             self.table.flip(row, variable);
             if variable < self.anchors.prices.len() {
                 let change = 2 * self.anchors.price(row, self.table.row(row), variable);
-                self.ledger.charge(row, variable, change);
+                self.scores.charge(row, variable, change);
                 self.priced[row] += i64::from(change);
             }
         }
-        self.scanner.around(&self.table, &self.goal, row, &self.chosen, &mut self.ledger.gaining(row));
+        self.scanner.around(&self.table, &self.targets, row, &self.chosen, &mut self.scores.gaining(row));
         let values = self.table.row(row);
-        self.ledger.gaps.retain(|gap| !gap.literals.iter().fold(true, |all, literal| all & literal.holds_in(values)));
+        self.scores.gaps.retain(|gap| !gap.literals.iter().fold(true, |all, literal| all & literal.holds_in(values)));
 
-        let until = self.steps + self.random.random_range(BAN);
+        let until = self.steps + self.random.random_range(TABU_TENURE);
         for &variable in self.chosen.iter().filter(|&&variable| variable < self.table.features()) {
-            if self.ledger.losses(variable)[row] < FORBIDDEN / 2 {
-                self.ledger.charge(row, variable, FORBIDDEN);
-                self.recent.push((until, row, variable));
+            if self.scores.losses(variable)[row] < FORBIDDEN / 2 {
+                self.scores.charge(row, variable, FORBIDDEN);
+                self.tabu.push((until, row, variable));
             }
         }
     }
 
-    /// Allows again the flips whose ban ends by `step`.
+    /// Allows again the flips whose tabu ends by `step`.
     #[inline(always)]
-    fn lift_bans(&mut self, step: u64) {
-        for (_, row, variable) in self.recent.extract_if(.., |ban| ban.0 <= step) {
-            self.ledger.charge(row, variable, -FORBIDDEN);
+    fn expire_tabus(&mut self, step: u64) {
+        for (_, row, variable) in self.tabu.extract_if(.., |&mut (until, ..)| until <= step) {
+            self.scores.charge(row, variable, -FORBIDDEN);
         }
     }
 }

@@ -1,32 +1,33 @@
 //! Finding the critical interactions: those that no other row has, or just one.
 
-use super::goal::{Goal, Part};
 use super::table::{Block, SPAN, Table};
+use super::targets::{Part, Targets};
 use crate::coverage::MAX_STRENGTH;
 use crate::model::Lit;
-use crate::support::bits::{self, BitMatrix, Bits, vectorized};
+use crate::solver::cost;
+use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
 
 /// The literals of an interaction.
 pub(crate) type Interaction = arrayvec::ArrayVec<Lit, MAX_STRENGTH>;
 
-/// Calls `visit` with each interaction of the goal that exactly one of `rows` has, and that row.
+/// Calls `visit` with each interaction of the targets that exactly one of `rows` has, and that row.
 /// Returns the work that this took.
 pub(crate) fn for_each_unique(
-    goal: &Goal,
+    targets: &Targets,
     rows: &BitMatrix,
     control: &Control,
     mut visit: impl FnMut(usize, Interaction),
 ) -> u64 {
-    let table = Table::new(rows.clone(), goal.features);
+    let table = Table::new(rows.clone(), targets.features);
     let mut scanner = Scanner::new(&table);
     let mut listener = |prefix: &[Lit], last: Lit, row: Option<usize>| {
         if let Some(row) = row {
             visit(row, prefix.iter().copied().chain([last]).collect());
         }
     };
-    for top in (0..goal.features).take_while(|_| !control.is_stopped()) {
-        scanner.unique(&table, goal, top, &mut listener);
+    for top in (0..targets.features).take_while(|_| !control.is_stopped()) {
+        scanner.unique(&table, targets, top, &mut listener);
     }
     scanner.work
 }
@@ -51,9 +52,9 @@ pub(super) trait Listener {
 pub(super) struct Scanner {
     prefix: Interaction,
     /// Row `i` holds the table's rows that have the first `i` literals of the prefix.
-    within: BitMatrix,
+    within: Matrix<RowSet>,
     /// The variables that may still join the prefix.
-    open: Vec<u64>,
+    open: SetBuf<Row>,
     /// Rows from this number on do not count as other rows.
     pub horizon: usize,
     /// Roughly the nanoseconds spent, counted the same on every machine.
@@ -64,8 +65,8 @@ impl Scanner {
     pub fn new(table: &Table) -> Self {
         Self {
             prefix: Interaction::new(),
-            within: BitMatrix::new(MAX_STRENGTH + 1, table.height()),
-            open: Vec::new(),
+            within: Matrix::new(MAX_STRENGTH + 1, table.height()),
+            open: SetBuf::default(),
             horizon: table.height(),
             work: 0,
         }
@@ -76,7 +77,7 @@ impl Scanner {
     pub fn around(
         &mut self,
         table: &Table,
-        goal: &Goal,
+        targets: &Targets,
         row: usize,
         variables: &[usize],
         listener: &mut impl Listener,
@@ -84,8 +85,8 @@ impl Scanner {
         self.within[0].copy_from_slice(table.alive());
         self.within[0].keep_below(self.horizon);
         self.within[0].discard(row);
-        for part in &goal.parts {
-            self.open.clone_from(&part.variables);
+        for part in &targets.parts {
+            self.open.assign(&part.variables);
             for &variable in
                 variables.iter().filter(|&&variable| variable < table.features() && part.variables.has(variable))
             {
@@ -122,16 +123,16 @@ impl Scanner {
     }
 
     /// Scans the interactions whose highest variable is `top`, for those that exactly one row has.
-    pub fn unique(&mut self, table: &Table, goal: &Goal, top: usize, listener: &mut impl Listener) {
+    pub fn unique(&mut self, table: &Table, targets: &Targets, top: usize, listener: &mut impl Listener) {
         self.within[0].copy_from_slice(table.alive());
-        for part in goal.parts.iter().filter(|part| part.variables.has(top)) {
-            self.open.clone_from(&part.variables);
+        for part in targets.parts.iter().filter(|part| part.variables.has(top)) {
+            self.open.assign(&part.variables);
             self.both_values(table, part, top, &mut Shared(listener));
         }
     }
 
     fn both_values<L: Listener>(&mut self, table: &Table, part: &Part, variable: usize, listener: &mut L) {
-        for literal in [true, false].map(|value| Lit::new(variable, value)) {
+        for literal in Lit::both(variable) {
             self.push(table, literal);
             if part.strength == 1 {
                 self.single(literal, listener);
@@ -157,7 +158,7 @@ impl Scanner {
     #[inline(always)]
     fn push(&mut self, table: &Table, literal: Lit) {
         let (before, after) = self.within.row_and_next(self.prefix.len());
-        for ((after, before), having) in after.iter_mut().zip(before).zip(table.rows_with(literal)) {
+        for ((after, before), having) in after.iter_mut().zip(before.words()).zip(table.rows_with(literal).words()) {
             *after = before & having;
         }
         self.prefix.push(literal);
@@ -165,7 +166,7 @@ impl Scanner {
 
     fn single(&self, literal: Lit, listener: &mut impl Listener) {
         if self.within[1].count() < 2 {
-            listener.critical(&[], literal, bits::first(&self.within[1]));
+            listener.critical(&[], literal, self.within[1].lowest());
         }
     }
 
@@ -180,7 +181,7 @@ impl Scanner {
         listener: &mut L,
     ) {
         let within = &self.within[self.prefix.len()];
-        let cost = 16 + within.count() as u64 / 2;
+        let block_cost = cost::scanning(within.count());
         for index in 0..end.div_ceil(SPAN) {
             let reference = reference(index);
             let below_end = Block(std::array::from_fn(|word| {
@@ -192,22 +193,22 @@ impl Scanner {
                 continue;
             }
             let [unshared, shared] = table.rare_agreements(within, index, reference, wanted);
-            self.work += cost;
+            self.work += block_cost;
             let literal = |bit: usize| Lit::new(index * SPAN + bit, reference.0.has(bit));
             if unshared.0.any() {
                 listener.unshared(&self.prefix, unshared.0.ones().map(literal), unshared.0.count());
-                self.work += if L::HEARS_SHARED { 20 * unshared.0.count() as u64 } else { 0 };
+                self.work += if L::HEARS_SHARED { cost::BOOKING * unshared.0.count() as u64 } else { 0 };
             }
             if L::HEARS_SHARED && shared.0.any() {
                 for last in shared.0.ones().map(literal) {
-                    let both = within.iter().zip(table.rows_with(last)).map(|(a, b)| a & b);
+                    let both = within.iter().zip(table.rows_with(last).words()).map(|(a, b)| a & b);
                     let other = both.enumerate().find(|&(_, rows)| rows != 0);
                     listener.critical(
                         &self.prefix,
                         last,
                         other.map(|(word, rows)| 64 * word + rows.trailing_zeros() as usize),
                     );
-                    self.work += 20 + within.len() as u64 / 2;
+                    self.work += cost::booking_shared(within.len());
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Complete rows, laid out to find the interactions that at most one of them has.
 
 use crate::model::Lit;
-use crate::support::bits::{self, BitMatrix, Bits};
+use crate::support::bits::{self, BitMatrix, Bits, Matrix, Row, RowSet, SetBuf};
 
 /// The words of a [`Block`].
 pub(super) const WORDS: usize = 8;
@@ -17,7 +17,7 @@ pub(super) struct Block(pub [u64; WORDS]);
 impl Block {
     /// Block `index` of a set, padded with zeros.
     #[inline(always)]
-    pub fn of(set: &[u64], index: usize) -> Self {
+    pub fn of(set: &Row, index: usize) -> Self {
         match set[WORDS * index..].first_chunk() {
             Some(&words) => Self(words),
             None => Self(std::array::from_fn(|word| set.get(WORDS * index + word).copied().unwrap_or(0))),
@@ -35,17 +35,17 @@ impl Block {
 pub(super) struct Table {
     rows: BitMatrix,
     /// For each literal, the rows that have it.
-    columns: BitMatrix,
+    columns: Matrix<RowSet>,
     /// The features of all rows, one block of variables after another.
     blocks: Vec<Block>,
-    alive: Vec<u64>,
+    alive: SetBuf<RowSet>,
     features: usize,
 }
 
 impl Table {
     pub fn new(rows: BitMatrix, features: usize) -> Self {
-        let (selected, alive) = (rows.transposed(), bits::full(rows.height()));
-        let mut columns = BitMatrix::new(2 * rows.width(), rows.height());
+        let (selected, alive) = (rows.columns(), RowSet::full(rows.height()));
+        let mut columns = Matrix::<RowSet>::new(2 * rows.width(), rows.height());
         for variable in 0..rows.width() {
             columns[2 * variable].unite(&selected[variable]);
             columns[2 * variable + 1].unite(&alive);
@@ -67,7 +67,7 @@ impl Table {
     }
 
     /// The rows that are not dropped.
-    pub fn alive(&self) -> &[u64] {
+    pub fn alive(&self) -> &RowSet {
         &self.alive
     }
 
@@ -77,7 +77,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn row(&self, row: usize) -> &[u64] {
+    pub fn row(&self, row: usize) -> &Row {
         &self.rows[row]
     }
 
@@ -88,7 +88,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn rows_with(&self, literal: Lit) -> &[u64] {
+    pub fn rows_with(&self, literal: Lit) -> &RowSet {
         &self.columns[literal.index()]
     }
 
@@ -116,7 +116,7 @@ impl Table {
     /// Among the `wanted` variables of one block, those on which no row of `within` agrees with
     /// `reference`, and those on which exactly one does.
     #[inline(always)]
-    pub fn rare_agreements(&self, within: &[u64], index: usize, reference: Block, wanted: Block) -> [Block; 2] {
+    pub fn rare_agreements(&self, within: &RowSet, index: usize, reference: Block, wanted: Block) -> [Block; 2] {
         let blocks = self.blocks(index);
         let (mut once, mut twice) = (Block::default(), wanted.zip(wanted, |wanted, _| !wanted));
         for (word, &rows) in within.iter().enumerate() {

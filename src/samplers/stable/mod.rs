@@ -5,31 +5,21 @@
 //! old rows until the new ones are not needed.
 
 mod carrying;
+mod tuning;
 
 use itertools::Itertools;
 
-use super::compact::{Allowance, Budget, Compact, Shrinking, checked_limit, unit_of_effort};
+use super::compact::{Budget, BudgetMeter, Compact, Shrinking, checked_limit, unit_of_effort};
 use super::problem::{Draft, Problem};
-use super::search::{Anchors, MAX_CELLS, Search};
+use super::search::{Anchors, Search, Thresholds};
 use super::{Outcome, Sampler, Task};
 use crate::coverage::Judge;
 use crate::model::Lit;
 use crate::sample::{Sample, positions};
 use crate::stability::compare;
-use crate::support::bits::{BitMatrix, Bits};
-use crate::support::error::Result;
-
-/// The effort with which a step estimates how many rows the model needs.
-const ESTIMATING_EFFORT: u32 = 2;
-
-/// A first sample gets so many times the effort of one attempt, which by default is about `compact`'s.
-const FIRST_EFFORT_FACTOR: u32 = 33;
-
-/// One unit of slack is at least this share of the rows that the model needs.
-const LEAST_SLACK_SHARE: f64 = 0.06;
-
-/// Doing without one row may also take this much work for each cell of the sample.
-const WORK_PER_CELL: u64 = 30;
+use crate::support::bits::{BitMatrix, Bits, Row, RowSet};
+use crate::support::error::{Result, bail};
+use tuning::{DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, WORK_PER_CELL};
 
 /// The sampler that follows a model through time.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +35,7 @@ pub struct Stable {
 
 impl Default for Stable {
     fn default() -> Self {
-        Self { slack: 2.0, effort: 3, limit: None }
+        Self { slack: DEFAULT_SLACK, effort: DEFAULT_EFFORT, limit: None }
     }
 }
 
@@ -66,18 +56,31 @@ impl Sampler for Stable {
         true
     }
 
+    fn is_quick(&self) -> bool {
+        self.effort == 0
+    }
+
     fn sample(&self, task: &Task) -> Result<Outcome> {
+        self.sample_with(task, Thresholds::default())
+    }
+}
+
+impl Stable {
+    pub(super) fn sample_with(&self, task: &Task, thresholds: Thresholds) -> Result<Outcome> {
+        if self.slack.is_nan() || self.slack < 0.0 {
+            bail!(BadRequest, "`slack` must be 0 or more, not {}", self.slack);
+        }
         let Some(earlier) = task.earlier else {
-            let first = self.compact().sample(task)?;
-            let settled = self.sample(&Task { earlier: Some(&first.sample), ..task.clone() })?;
+            let first = self.compact().sample_with(task, thresholds)?;
+            let settled = self.sample_with(&Task { earlier: Some(&first.sample), ..task.clone() }, thresholds)?;
             return Ok(Outcome { witness: first.witness, ..settled });
         };
         let limit = checked_limit(self.limit, task)?;
-        let problem = Problem::new(task)?;
+        let problem = Problem::new(task, thresholds)?;
         let anchors = carrying::anchors(&problem, earlier);
         let carried = anchors.values.height();
         let (fresh, draft) =
-            rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::mend(&problem, &anchors), task.seed));
+            rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::repair(&problem, &anchors), task.seed));
         let (fresh, draft) = (fresh?, draft?);
         let needed = fresh.height() as f64;
         let most = limit.min((needed + self.slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
@@ -92,9 +95,7 @@ impl Sampler for Stable {
         }
         .into())
     }
-}
 
-impl Stable {
     /// The sampler for when there is nothing to build on.
     fn compact(&self) -> Compact {
         let budget = Budget::Effort(self.effort.saturating_mul(FIRST_EFFORT_FACTOR));
@@ -109,7 +110,7 @@ impl Stable {
             return in_order_of(earlier, &searched, task);
         }
         let known = positions(mended.features(), earlier.features()).iter().positions(Option::is_some).collect_vec();
-        let pin = |(place, row): (usize, &[u64])| {
+        let pin = |(place, row): (usize, &Row)| {
             let old_values = known.iter().map(|&feature| Lit::new(feature, row.has(feature)));
             old_values.chain(task.kept.get(place).into_iter().flatten().copied()).collect()
         };
@@ -122,11 +123,13 @@ impl Stable {
         let (task, carried) = (problem.task, anchors.values.height());
         let cells = draft.rows.height() * problem.reduction.features;
         let is_untouched = || (0..carried).all(|row| anchors.departures(row, &draft.rows[row]).is_empty());
-        if cells > MAX_CELLS || draft.rows.height() <= carried.min(most) && is_untouched() {
+        let is_final = draft.rows.height() <= carried.min(most) && is_untouched();
+        if is_final || cells > problem.thresholds.max_cells {
             return Ok(draft.rows.clone());
         }
         let rules = problem.rules(&draft.propagator);
-        let mut search = Search::new(rules, problem.goal(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
+        let mut search =
+            Search::new(rules, problem.targets(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
         search.anchor(anchors);
         let patience = u64::from(self.effort) * (unit_of_effort(problem.extent(draft)) + WORK_PER_CELL * cells as u64);
         // An added row that takes the place of a spent one still changes less than one row more does.
@@ -156,19 +159,19 @@ fn in_order_of(earlier: &Sample, fresh: &Sample, task: &Task) -> Result<Sample> 
 /// the kept rows alone, so that a step on its own output finds nothing to drop.
 fn fresh_rows(problem: &Problem) -> Result<BitMatrix> {
     let draft = problem.construct(problem.kept_rows(), 0)?;
-    let mut allowance = Allowance::start(Budget::Effort(ESTIMATING_EFFORT), &problem.task.control.silenced());
-    if draft.rows.height() * problem.reduction.features > MAX_CELLS {
+    let mut meter = BudgetMeter::start(Budget::Effort(ESTIMATING_EFFORT), &problem.task.control.silenced());
+    if draft.rows.height() * problem.reduction.features > problem.thresholds.max_cells {
         return Ok(draft.rows);
     }
-    allowance.unit = unit_of_effort(problem.extent(&draft));
-    let mut shrinking = Shrinking::new(problem, &draft, 0, &allowance);
-    shrinking.run(&mut allowance, |_, _, _| false);
+    meter.unit = unit_of_effort(problem.extent(&draft));
+    let mut shrinking = Shrinking::new(problem, &draft, 0, &meter);
+    shrinking.run(&mut meter, |_, _, _| false);
     Ok(shrinking.rows)
 }
 
 /// The order that keeps rows in their places: the last ones fill the gaps that dropped rows leave.
 /// It numbers the rows among the living.
-fn in_place(alive: &[u64]) -> Vec<usize> {
+fn in_place(alive: &RowSet) -> Vec<usize> {
     let size = alive.count();
     let mut staying = 0..alive.ones().take_while(|&row| row < size).count();
     let mut moving = staying.end..size;

@@ -1,27 +1,45 @@
 //! A dense matrix of bits.
 
+use std::marker::PhantomData;
+
 use rayon::prelude::*;
 
-use super::{Bits, words_for};
+use super::{Bits, Member, Row, RowSet, words_for};
 
-/// Rows of equal width, packed into words. `matrix[row]` is the set of that row's columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct BitMatrix {
+/// Configurations: a row for each, with a bit per variable.
+pub type BitMatrix = Matrix<Row>;
+
+/// Sets of one kind and equal width, packed into words. `matrix[row]` is one of them.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Matrix<S: ?Sized> {
     words: Vec<u64>,
     height: usize,
     width: usize,
+    kind: PhantomData<S>,
 }
 
-impl BitMatrix {
+impl<S: ?Sized> Clone for Matrix<S> {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), ..*self }
+    }
+}
+
+impl<S: Bits + ?Sized> Default for Matrix<S> {
+    fn default() -> Self {
+        Self::new(0, 0)
+    }
+}
+
+impl<S: Bits + ?Sized> Matrix<S> {
     /// A matrix of zeros.
     pub fn new(height: usize, width: usize) -> Self {
-        Self { words: vec![0; height * words_for(width)], height, width }
+        Self { words: vec![0; height * words_for(width)], height, width, kind: PhantomData }
     }
 
     /// A matrix of `rows`, each cut or padded to `width`.
-    pub fn from_rows(width: usize, rows: impl IntoIterator<Item = impl AsRef<[u64]>>) -> Self {
+    pub fn from_rows(width: usize, rows: impl IntoIterator<Item = impl AsRef<S>>) -> Self {
         let mut matrix = Self::new(0, width);
-        rows.into_iter().for_each(|row| matrix.push(row.as_ref()));
+        rows.into_iter().for_each(|row| matrix.push(row));
         matrix
     }
 
@@ -36,25 +54,37 @@ impl BitMatrix {
     }
 
     /// The rows, in order.
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u64]> + Clone {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &S> + Clone {
         (0..self.height).map(|row| &self[row])
     }
 
     /// The rows, to write in parallel.
-    pub(crate) fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut [u64]> {
-        self.words.par_chunks_mut(words_for(self.width).max(1)).with_min_len(256)
+    pub(crate) fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut S>
+    where
+        S: Send,
+    {
+        self.words.par_chunks_mut(words_for(self.width).max(1)).with_min_len(256).map(S::from_words_mut)
     }
 
     /// A row to read, and the row after it to write.
     #[inline(always)]
-    pub(crate) fn row_and_next(&mut self, row: usize) -> (&[u64], &mut [u64]) {
+    pub(crate) fn row_and_next(&mut self, row: usize) -> (&S, &mut S) {
         let stride = words_for(self.width);
         let (row, next) = self.words[row * stride..][..2 * stride].split_at_mut(stride);
-        (row, next)
+        (S::from_words(row), S::from_words_mut(next))
     }
 
     /// Appends a row, cut or padded to the width.
-    pub fn push(&mut self, row: &[u64]) {
+    pub fn push(&mut self, row: impl AsRef<S>) {
+        self.push_words(row.as_ref().words());
+    }
+
+    /// Appends a row that is the empty set.
+    pub(crate) fn push_empty(&mut self) {
+        self.push_words(&[]);
+    }
+
+    fn push_words(&mut self, row: &[u64]) {
         let (start, stride) = (self.words.len(), words_for(self.width));
         self.words.extend_from_slice(&row[..row.len().min(stride)]);
         self.words.resize(start + stride, 0);
@@ -65,7 +95,9 @@ impl BitMatrix {
     /// The given rows, in the given order.
     #[must_use]
     pub fn select_rows(&self, rows: impl IntoIterator<Item = usize>) -> Self {
-        Self::from_rows(self.width, rows.into_iter().map(|row| &self[row]))
+        let mut selected = Self::new(0, self.width);
+        rows.into_iter().for_each(|row| selected.push_words(self[row].words()));
+        selected
     }
 
     /// The given columns, in the given order.
@@ -77,13 +109,28 @@ impl BitMatrix {
     /// The matrix with rows and columns exchanged.
     #[must_use]
     pub fn transposed(&self) -> Self {
-        let mut result = Self::new(self.width, self.height);
-        let stride = words_for(self.height);
+        self.transposed_as()
+    }
+
+    /// For each column, the rows that have it.
+    pub(crate) fn columns(&self) -> Matrix<RowSet> {
+        self.transposed_as()
+    }
+
+    /// The rows that have the given [columns](Self::columns).
+    pub(crate) fn from_columns(columns: &Matrix<RowSet>) -> Self {
+        columns.transposed_as()
+    }
+
+    fn transposed_as<T: Bits + ?Sized>(&self) -> Matrix<T> {
+        let mut result = Matrix::new(self.width, self.height);
+        let (words, height) = (&self.words, self.height);
+        let (old_stride, stride) = (words_for(self.width), words_for(height));
         let fill = |(word, band): (usize, &mut [u64])| {
-            for first in (0..self.height).step_by(64) {
+            for first in (0..height).step_by(64) {
                 let mut block = [0; 64];
-                for (slot, row) in block.iter_mut().zip(first..self.height) {
-                    *slot = self[row][word];
+                for (slot, row) in block.iter_mut().zip(first..height) {
+                    *slot = words[row * old_stride + word];
                 }
                 transpose_block(&mut block);
                 for (row, bits) in band.chunks_mut(stride).zip(block) {
@@ -102,21 +149,21 @@ impl BitMatrix {
     }
 }
 
-impl std::ops::Index<usize> for BitMatrix {
-    type Output = [u64];
+impl<S: Bits + ?Sized, M: Member> std::ops::Index<M> for Matrix<S> {
+    type Output = S;
 
     #[inline(always)]
-    fn index(&self, row: usize) -> &[u64] {
+    fn index(&self, row: M) -> &S {
         let stride = words_for(self.width);
-        &self.words[row * stride..][..stride]
+        S::from_words(&self.words[row.index() * stride..][..stride])
     }
 }
 
-impl std::ops::IndexMut<usize> for BitMatrix {
+impl<S: Bits + ?Sized, M: Member> std::ops::IndexMut<M> for Matrix<S> {
     #[inline(always)]
-    fn index_mut(&mut self, row: usize) -> &mut [u64] {
+    fn index_mut(&mut self, row: M) -> &mut S {
         let stride = words_for(self.width);
-        &mut self.words[row * stride..][..stride]
+        S::from_words_mut(&mut self.words[row.index() * stride..][..stride])
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::expression::{Expression, Kind};
-use crate::model::{Formula, Lit, Model};
+use crate::model::{Formula, Lit, LiteralSet, Model};
 use crate::support::bits::Bits;
 use crate::support::error::{Result, bail};
 use crate::support::text::excerpt;
@@ -39,7 +39,7 @@ impl Presence {
     }
 
     /// Whether the element exists in the product that has this set of literals.
-    pub fn holds_in(&self, product: &[u64]) -> bool {
+    pub fn holds_in(&self, product: &LiteralSet) -> bool {
         self.0.iter().all(|formula| holds(formula, product))
     }
 
@@ -52,10 +52,10 @@ impl Presence {
     }
 }
 
-fn holds(formula: &Formula, product: &[u64]) -> bool {
+fn holds(formula: &Formula, product: &LiteralSet) -> bool {
     let is_true = |part: &Formula| holds(part, product);
     match formula {
-        Formula::Literal(literal) => product.has(literal.index()),
+        Formula::Literal(literal) => product.has(*literal),
         Formula::Not(part) => !is_true(part),
         Formula::And(parts) => parts.iter().all(is_true),
         Formula::Or(parts) => parts.iter().any(is_true),

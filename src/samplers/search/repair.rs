@@ -2,38 +2,36 @@
 
 use rand::Rng;
 
-use crate::model::{Lit, literals_in};
-use crate::solver::Propagator;
-use crate::support::bits::{self, Bits};
+use super::tuning::MAX_REPAIR_CHOICES;
+use crate::model::{Lit, LiteralSet};
+use crate::solver::{Propagator, cost};
+use crate::support::bits::{Bits, Row, SetBuf};
 use crate::support::seed::Random;
-
-/// A repair that needs more choices than this is given up.
-const MAX_CHOICES: usize = 64;
 
 /// Tries one set of literals in one row after another.
 #[derive(Clone, Debug)]
-pub(super) struct Mender {
+pub(super) struct Repair {
     /// The literals to write, with all that they imply, as a list and as an assignment.
     forced: Vec<Lit>,
-    assignment: Vec<u64>,
+    assignment: SetBuf<LiteralSet>,
     /// The row under repair.
-    row: Vec<u64>,
+    row: SetBuf<Row>,
     /// The variables that must keep their present value.
-    settled: Vec<u64>,
+    settled: SetBuf<Row>,
     /// The literals that the repair has made true.
     pub flips: Vec<Lit>,
     /// Roughly the nanoseconds spent, counted the same on every machine.
     pub work: u64,
 }
 
-impl Mender {
+impl Repair {
     pub fn new(propagator: &Propagator) -> Self {
-        let mut settled = bits::empty(propagator.variables());
-        literals_in(propagator.root()).for_each(|literal| settled.add(literal.variable()));
+        let mut settled = Row::empty(propagator.variables());
+        propagator.root().ones().for_each(|literal| settled.add(literal.variable()));
         Self {
             forced: Vec::new(),
-            assignment: propagator.root().to_vec(),
-            row: Vec::new(),
+            assignment: propagator.root().to_owned(),
+            row: SetBuf::default(),
             settled,
             flips: Vec::new(),
             work: 0,
@@ -42,14 +40,14 @@ impl Mender {
 
     /// Sets the literals to write, and says whether propagation allows them.
     #[inline(always)]
-    pub fn aim(&mut self, propagator: &Propagator, literals: &[Lit]) -> bool {
+    pub fn require(&mut self, propagator: &Propagator, literals: &[Lit]) -> bool {
         for literal in self.forced.drain(..) {
             self.settled.discard(literal.variable());
-            self.assignment.discard(literal.index());
+            self.assignment.discard(literal);
         }
         let is_allowed = propagator.assume(&mut self.assignment, literals, &mut self.forced);
         self.forced.iter().for_each(|literal| self.settled.add(literal.variable()));
-        self.work += 20 + propagator.work_of(&self.forced);
+        self.work += cost::SETUP + cost::propagation(propagator, &self.forced);
         is_allowed
     }
 
@@ -61,34 +59,33 @@ impl Mender {
     /// Whether `literal` is among the forced ones or holds in every solution.
     #[inline(always)]
     pub fn forces(&self, literal: Lit) -> bool {
-        self.assignment.has(literal.index())
+        self.assignment.has(literal)
     }
 
     /// Finds [`flips`](Self::flips) that give `row` the literals and keep it valid. Returns their
     /// cost, or `None` if it finds none that cost at most `limit`.
     #[inline(always)]
-    pub fn mend(
+    pub fn find_flips(
         &mut self,
         propagator: &Propagator,
-        row: &[u64],
+        row: &Row,
         cost: impl Fn(usize) -> i64,
         limit: i64,
         random: &mut Random,
     ) -> Option<i64> {
-        self.row.clear();
-        self.row.extend_from_slice(row);
+        self.row.assign(row);
         self.flips.clear();
         self.flips.extend(self.forced.iter().filter(|literal| !literal.holds_in(row)));
         self.flips.iter().for_each(|literal| self.row.toggle(literal.variable()));
-        self.work += 20 + self.forced.len() as u64;
+        self.work += cost::SETUP + self.forced.len() as u64;
         let given = self.flips.len();
-        let total = self.mend_clauses(propagator, given, cost, limit, random);
+        let total = self.repair_clauses(propagator, given, cost, limit, random);
         self.flips[given..].iter().for_each(|literal| self.settled.discard(literal.variable()));
         total
     }
 
     #[inline(always)]
-    fn mend_clauses(
+    fn repair_clauses(
         &mut self,
         propagator: &Propagator,
         given: usize,
@@ -102,7 +99,7 @@ impl Mender {
         'repair: while total <= limit {
             if let Some(&literal) = self.flips.get(implied) {
                 implied += 1;
-                self.work += 4 + propagator.implied_by(literal).len() as u64;
+                self.work += cost::following(propagator.implied_by(literal).len());
                 for &consequence in propagator.implied_by(literal) {
                     if !consequence.holds_in(&self.row) {
                         total += cost(self.flip(consequence)?);
@@ -111,13 +108,13 @@ impl Mender {
                 continue;
             }
             let Some(&literal) = self.flips.get(checked) else { return Some(total) };
-            self.work += 4 + 3 * propagator.threatened_by(literal).len() as u64;
-            for occurrence in propagator.threatened_by(literal) {
+            self.work += cost::checking(propagator.clauses_against(literal).len());
+            for occurrence in propagator.clauses_against(literal) {
                 let clause = propagator.clause(occurrence);
                 if !occurrence.others.iter().chain(clause).any(|literal| literal.holds_in(&self.row)) {
                     choices += 1;
                     let cheapest =
-                        self.cheapest(propagator, clause, &cost, random).filter(|_| choices <= MAX_CHOICES)?;
+                        self.cheapest(propagator, clause, &cost, random).filter(|_| choices <= MAX_REPAIR_CHOICES)?;
                     total += cost(self.flip(cheapest)?);
                     continue 'repair;
                 }
@@ -138,7 +135,7 @@ impl Mender {
     ) -> Option<Lit> {
         let mut best = None;
         for &option in clause.iter().filter(|literal| !self.settled.has(literal.variable())) {
-            self.work += 6 + propagator.implied_by(option).len() as u64;
+            self.work += cost::pricing(propagator.implied_by(option).len());
             let needed = propagator.implied_by(option).iter().filter(|literal| !literal.holds_in(&self.row));
             let price = needed.chain([&option]).try_fold(0, |sum, literal| {
                 (!self.settled.has(literal.variable())).then(|| sum + cost(literal.variable()))

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::goal::Goal;
 use super::scanner::{Interaction, Listener, Scanner};
 use super::table::Table;
+use super::targets::Targets;
 use crate::model::Lit;
 use crate::support::control::Control;
 use crate::support::error::Result;
@@ -18,7 +18,7 @@ pub(super) struct Gap {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Ledger {
+pub(super) struct Scores {
     /// For each feature and row, the weight of the interactions that only this row has and that
     /// involve this feature. Then a line of zeros, for all helper variables.
     loss: Vec<i32>,
@@ -40,9 +40,9 @@ fn key(literals: impl Iterator<Item = Lit>) -> u64 {
     })
 }
 
-impl Ledger {
-    /// The ledger of rows that meet the goal.
-    pub fn new(table: &Table, goal: &Goal, control: &Control) -> Result<Self> {
+impl Scores {
+    /// The scores of rows that meet the targets.
+    pub fn new(table: &Table, targets: &Targets, control: &Control) -> Result<Self> {
         let empty = Self {
             loss: vec![0; (table.features() + 1) * table.height()],
             totals: vec![0; table.height()],
@@ -51,14 +51,14 @@ impl Ledger {
             weights: FxHashMap::default(),
             gaps: Vec::new(),
         };
-        let threads = if goal.strength() > 2 { rayon::current_num_threads() } else { 1 };
+        let threads = if targets.strength() > 2 { rayon::current_num_threads() } else { 1 };
         let count_share = |thread: usize| {
-            let (mut ledger, mut scanner) = (empty.clone(), Scanner::new(table));
+            let (mut scores, mut scanner) = (empty.clone(), Scanner::new(table));
             for top in (thread..table.features()).step_by(threads) {
                 control.checkpoint("counting unique interactions", top, table.features())?;
-                scanner.unique(table, goal, top, &mut Entry::<true> { ledger: &mut ledger, row: 0 });
+                scanner.unique(table, targets, top, &mut Entry::<true> { scores: &mut scores, row: 0 });
             }
-            Ok(ledger)
+            Ok(scores)
         };
         (0..threads).into_par_iter().map(count_share).try_reduce(
             || empty.clone(),
@@ -97,17 +97,17 @@ impl Ledger {
 
     /// The listener for the interactions that `row` is about to lose.
     pub fn losing(&mut self, row: usize) -> impl Listener {
-        Entry::<true> { ledger: self, row }
+        Entry::<true> { scores: self, row }
     }
 
     /// The listener for the interactions that `row` has just gained.
     pub fn gaining(&mut self, row: usize) -> impl Listener {
-        Entry::<false> { ledger: self, row }
+        Entry::<false> { scores: self, row }
     }
 }
 
 struct Entry<'a, const IS_LOST: bool> {
-    ledger: &'a mut Ledger,
+    scores: &'a mut Scores,
     row: usize,
 }
 
@@ -115,14 +115,14 @@ impl<const IS_LOST: bool> Listener for Entry<'_, IS_LOST> {
     #[inline(always)]
     fn critical(&mut self, prefix: &[Lit], last: Lit, other: Option<usize>) {
         let literals = prefix.iter().copied().chain([last]);
-        let weight = self.ledger.weights.get(&key(literals.clone())).copied().unwrap_or(1);
+        let weight = self.scores.weights.get(&key(literals.clone())).copied().unwrap_or(1);
         // The other row becomes or ceases to be alone; without one, this row does the opposite.
         let change = if other.is_some() == IS_LOST { weight } else { -weight };
         for literal in literals.clone() {
-            self.ledger.charge(other.unwrap_or(self.row), literal.variable(), change);
+            self.scores.charge(other.unwrap_or(self.row), literal.variable(), change);
         }
         if IS_LOST && other.is_none() {
-            self.ledger.gaps.push(Gap { literals: literals.collect(), weight });
+            self.scores.gaps.push(Gap { literals: literals.collect(), weight });
         }
     }
 }

@@ -1,0 +1,199 @@
+//! Measuring samples against a model.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::criterion::{Criterion, Demand};
+use super::oracle::{BATCH, Facts, Oracle};
+use super::pairs::Pairs;
+use super::relation::Relation;
+use super::row_index::RowIndex;
+use super::scan::{Scan, Survey, Tally};
+use crate::model::{Lit, LiteralSet, Model, row_to_literals};
+use crate::sample::Sample;
+use crate::solver::unsatisfiable;
+use crate::support::bits::{Bits, Matrix, SetBuf};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+
+/// Below this many interactions, a scan is over before a second thread would start.
+const WORTH_THREADS: f64 = 4e6;
+
+/// What a sample covers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// The positions of the configurations that break the model. They cover nothing.
+    pub invalid_rows: Vec<usize>,
+    /// How many interactions some valid configuration of the model has.
+    pub valid_interactions: u64,
+    /// How many of those the sample has.
+    pub covered_interactions: u64,
+    /// Valid interactions that the sample lacks, as many as were asked for.
+    pub examples: Vec<Vec<Lit>>,
+}
+
+impl Coverage {
+    /// Whether all configurations are valid.
+    pub fn is_valid(&self) -> bool {
+        self.invalid_rows.is_empty()
+    }
+
+    /// Whether all valid interactions are covered.
+    pub fn is_complete(&self) -> bool {
+        self.covered_interactions == self.valid_interactions
+    }
+
+    /// The ratio in percent, rounded down so that an incomplete sample never shows 100.
+    pub fn percent(&self) -> f64 {
+        (u128::from(self.covered_interactions) * 10_000 / u128::from(self.valid_interactions.max(1))) as f64 / 100.0
+    }
+
+    /// The covered share of the valid interactions.
+    pub fn ratio(&self) -> f64 {
+        self.covered_interactions as f64 / self.valid_interactions as f64
+    }
+}
+
+/// Measures samples of one model. What depends only on the model is computed once.
+///
+/// The interactions of a variability model are those of the values of its [factors](Relation).
+#[derive(Debug)]
+pub struct Judge {
+    pub(super) model: Arc<Model>,
+    relation: Relation,
+    /// The literals of which interactions consist.
+    pub(super) values: SetBuf<LiteralSet>,
+    facts: Facts,
+    /// The same with the core and dead features.
+    backbone: OnceLock<Facts>,
+    pairs: OnceLock<Pairs>,
+    valid_counts: Mutex<FxHashMap<Demand, u64>>,
+}
+
+impl Judge {
+    /// Analyses a model. Fails if it has no valid configuration.
+    pub fn new(model: impl Into<Arc<Model>>) -> Result<Self> {
+        let model = model.into();
+        let facts = Facts::of(model.cnf()).ok_or_else(|| unsatisfiable(&model))?;
+        let relation = Relation::of(&model);
+        let values = relation.values(model.features().len());
+        let (backbone, pairs) = (OnceLock::new(), OnceLock::new());
+        Ok(Self { model, relation, values, facts, backbone, pairs, valid_counts: Mutex::default() })
+    }
+
+    /// The model that samples are measured against.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The positions of the configurations that break the model.
+    pub fn invalid_rows(&self, sample: &Sample) -> Result<Vec<usize>> {
+        let sample = sample.aligned_to(&self.model)?;
+        let rows = sample.rows();
+        let check = |oracle: &mut Oracle, first: usize| {
+            let batch = first..rows.height().min(first + BATCH);
+            let answers = oracle.solve_batch(batch.clone().map(|row| row_to_literals(&rows[row], rows.width())), |_| 0);
+            batch.filter(|row| answers[row - first].is_none()).collect::<Vec<_>>()
+        };
+        let batches = (0..rows.height()).into_par_iter().step_by(BATCH).with_min_len(8);
+        Ok(batches.map_init(|| self.oracle(), check).flatten_iter().collect())
+    }
+
+    /// Checks each configuration, counts interactions exactly, and names up to `examples` of
+    /// those that are not covered.
+    pub fn measure(
+        &self,
+        sample: &Sample,
+        criterion: &Criterion,
+        examples: usize,
+        control: &Control,
+    ) -> Result<Coverage> {
+        let demands = criterion.demands(&self.model).in_file(self.model.source())?;
+        let sample = sample.aligned_to(&self.model)?;
+        let features = self.model.features().len();
+        let invalid_rows = self.invalid_rows(&sample)?;
+        let valid_rows = (0..sample.size()).filter(|row| invalid_rows.binary_search(row).is_err());
+        let as_literals = valid_rows.map(|row| row_to_literals(&sample.rows()[row], features));
+        let rows = RowIndex::new(Matrix::from_rows(2 * features, as_literals));
+
+        let mut coverage = Coverage { invalid_rows, ..Coverage::default() };
+        let valid_counts = || self.valid_counts.lock().unwrap_or_else(PoisonError::into_inner);
+        for demand in demands {
+            let examples = examples - coverage.examples.len();
+            let known = valid_counts().get(&demand).copied().filter(|_| examples == 0);
+            let tally = self.scan(Survey { examples, ..self.survey(&rows, &demand) }, known.is_none(), control)?;
+            let valid = known.unwrap_or(tally.covered + tally.uncovered);
+            valid_counts().insert(demand, valid);
+            coverage.valid_interactions += valid;
+            coverage.covered_interactions += tally.covered;
+            coverage.examples.extend(tally.examples);
+        }
+        Ok(coverage)
+    }
+
+    /// A plain count of what valid `rows` cover.
+    pub(super) fn survey<'a>(&'a self, rows: &'a RowIndex, demand: &'a Demand) -> Survey<'a> {
+        let strength = demand.strength.min(self.relation.arity(&demand.variables));
+        Survey { rows, products: None, demand, values: &self.values, strength, examples: 0 }
+    }
+
+    pub(super) fn oracle(&self) -> Oracle<'_> {
+        self.backbone.get().unwrap_or(&self.facts).oracle(self.model.cnf())
+    }
+
+    /// The facts with the core and dead features. Some valid `rows` spare most of the search for them.
+    pub(super) fn backbone(&self, rows: Option<&RowIndex>) -> &Facts {
+        self.backbone.get_or_init(|| {
+            let mut unseen = LiteralSet::full(2 * self.model.features().len());
+            rows.inspect(|rows| _ = unseen.subtract(&rows.seen()));
+            self.facts.with_backbone(self.model.cnf(), unseen)
+        })
+    }
+
+    /// Goes through the interactions of a survey. Unless it `proves`, it counts only the covered ones.
+    pub(super) fn scan(&self, survey: Survey, proves: bool, control: &Control) -> Result<Tally> {
+        let Survey { demand, strength, examples, .. } = survey;
+        let root = &self.backbone(Some(survey.rows)).root;
+        if strength == 1 {
+            let no_pairs = Pairs::default();
+            let mut scan = Scan::new(survey, root, &no_pairs, Some(self.oracle()));
+            scan.finish_prefix();
+            return Ok(scan.tally);
+        }
+        let pairs = match self.pairs.get() {
+            Some(pairs) => pairs,
+            None => {
+                // Probing inside the lock could deadlock: it waits for threads that may want the lock.
+                let pairs =
+                    Pairs::probe(self.model.cnf(), root, self.model.features().len()).in_file(self.model.source())?;
+                self.pairs.get_or_init(|| pairs)
+            }
+        };
+
+        let threads = if demand.tuples_of(strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
+        let next = AtomicUsize::new(0);
+        let work = |_| {
+            let mut scan = Scan::new(survey, root, pairs, proves.then(|| self.oracle()));
+            loop {
+                let place = next.fetch_add(1, Ordering::Relaxed);
+                let Some(&variable) = demand.variables.get(place) else { return Ok(scan.tally) };
+                control.checkpoint("measuring coverage", place, demand.variables.len())?;
+                Lit::both(variable).into_iter().for_each(|literal| scan.extend(literal));
+            }
+        };
+        let mut total = Tally::of(survey);
+        for tally in (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>>>()? {
+            total.covered += tally.covered;
+            total.uncovered += tally.uncovered;
+            total.firsts.iter_mut().zip(tally.firsts).for_each(|(sum, part)| *sum += part);
+            total.examples.extend(tally.examples);
+        }
+        // Each thread met its share in ascending order, so the first few do not depend on the split.
+        total.examples.sort_unstable();
+        total.examples.truncate(examples);
+        Ok(total)
+    }
+}

@@ -1,0 +1,149 @@
+//! Whether some solution has given literals, decided without trust in the samplers' solver.
+//!
+//! That solver is fast, so it may offer a solution, which counts once it has passed the model's own
+//! clauses. Its word that there is none never counts: that takes a conflict in the checker's own
+//! propagation, or varisat.
+
+use std::borrow::Cow;
+
+use super::propagation::Propagation;
+use crate::model::{Cnf, Lit, LiteralSet, literals_to_row, row_to_literals};
+use crate::solver::{Backend, LANES, Propagator, Solver};
+use crate::support::bits::{BitMatrix, Bits, Matrix, RowSet, SetBuf};
+use crate::support::seed;
+
+/// The most questions in one batch.
+pub(super) const BATCH: usize = LANES;
+
+/// What is known of a formula before any question.
+#[derive(Debug)]
+pub(super) struct Facts {
+    /// What holds in every solution, as far as it is proven.
+    pub root: Propagation,
+    /// Where the samplers' solver starts. Nothing in it is believed.
+    hints: Propagator,
+}
+
+impl Facts {
+    /// The facts of a formula, or `None` if it has no solution.
+    pub fn of(cnf: &Cnf) -> Option<Self> {
+        let facts = Self { root: Propagation::of(cnf)?, hints: Propagator::new(cnf) };
+        let is_satisfiable = facts.oracle(cnf).solve(&[], |_| false).is_some();
+        is_satisfiable.then_some(facts)
+    }
+
+    pub fn oracle<'a>(&'a self, cnf: &'a Cnf) -> Oracle<'a> {
+        Oracle { cnf, facts: self, root: Cow::Borrowed(&self.root), hints: None, backend: None, verified: None }
+    }
+
+    /// The facts with the backbone: every value that all solutions share. It is sought among the
+    /// `unseen` literals, since each of the others is known to be in some solution.
+    pub fn with_backbone(&self, cnf: &Cnf, mut unseen: SetBuf<LiteralSet>) -> Self {
+        let (mut oracle, mut random) = (self.oracle(cnf), seed::random(0));
+        unseen.rule_out(self.root.literals());
+        while unseen.any() {
+            // Literals far apart tend to be unrelated, so that one solution shows many others.
+            let sought: Vec<Lit> = unseen.ones().step_by(unseen.count().div_ceil(BATCH)).collect();
+            let questions = sought.iter().map(|&literal| LiteralSet::of(2 * cnf.variables(), [literal]));
+            let answers = oracle.solve_batch(questions, |_| rand::Rng::next_u64(&mut random));
+            for (&literal, answer) in sought.iter().zip(answers) {
+                match answer {
+                    Some(solution) => _ = unseen.subtract(&solution),
+                    None => {
+                        oracle.root.to_mut().assume([!literal]);
+                        oracle.hints().learn_conflict(&[literal]);
+                    }
+                }
+                unseen.discard(literal);
+            }
+            unseen.rule_out(oracle.root.literals());
+        }
+        let hints = oracle.hints.map_or_else(|| self.hints.clone(), Solver::into_propagator);
+        Self { root: oracle.root.into_owned(), hints }
+    }
+}
+
+/// Answers the questions of one thread. Its parts start on first use, since most checks need few.
+pub(super) struct Oracle<'a> {
+    cnf: &'a Cnf,
+    facts: &'a Facts,
+    root: Cow<'a, Propagation>,
+    hints: Option<Solver<'a>>,
+    backend: Option<Backend>,
+    /// The last hint that passed by itself.
+    verified: Option<SetBuf<LiteralSet>>,
+}
+
+impl<'a> Oracle<'a> {
+    /// A solution with all of `literals`, if there is one. It tends to the `preferred` values.
+    pub fn solve(&mut self, literals: &[Lit], preferred: impl FnMut(usize) -> bool) -> Option<SetBuf<LiteralSet>> {
+        let question = LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied());
+        let mut hint = question.clone();
+        if self.hints().complete(&mut hint, preferred) {
+            let hint = row_to_literals(&literals_to_row(&hint), self.cnf.variables());
+            if has_all(&hint, &question) && self.is_solution(&hint) {
+                self.verified = Some(hint.clone());
+                return Some(hint);
+            }
+        }
+        self.decide(&question)
+    }
+
+    /// Like [`solve`](Self::solve) for up to [`BATCH`] questions. Bit `i` of `preferred` is for question `i`.
+    pub fn solve_batch(
+        &mut self,
+        questions: impl IntoIterator<Item: AsRef<LiteralSet>>,
+        preferred: impl FnMut(usize) -> u64,
+    ) -> Vec<Option<SetBuf<LiteralSet>>> {
+        let variables = self.cnf.variables();
+        let questions = Matrix::from_rows(2 * variables, questions);
+        let mut hints = questions.clone();
+        if hints.rows().any(|hint| hint.count() < variables) {
+            self.hints().complete_batch(&mut hints, preferred);
+        }
+        let hints = BitMatrix::from_rows(variables, hints.rows().map(literals_to_row));
+        let sound = [satisfying(self.cnf, &hints)];
+        let answer = |(lane, question): (usize, &LiteralSet)| {
+            let hint = row_to_literals(&hints[lane], variables);
+            if sound.has(lane) && has_all(&hint, question) { Some(hint) } else { self.decide(question) }
+        };
+        questions.rows().enumerate().map(answer).collect()
+    }
+
+    /// Answers without a hint.
+    fn decide(&mut self, question: &LiteralSet) -> Option<SetBuf<LiteralSet>> {
+        if !self.root.to_mut().allows(question.ones()) {
+            return None;
+        }
+        let backend = self.backend.get_or_insert_with(|| Backend::new(self.cnf));
+        let solution = backend.solve(&question.ones().collect::<Vec<_>>()).ok()?;
+        Some(LiteralSet::of(2 * self.cnf.variables(), solution))
+    }
+
+    fn is_solution(&self, assignment: &LiteralSet) -> bool {
+        let Some(verified) = &self.verified else {
+            return self.cnf.clauses().all(|clause| clause.iter().any(|&literal| assignment.has(literal)));
+        };
+        // Only a clause that has lost a literal since then can be broken.
+        let mut changed = assignment.to_owned();
+        changed.subtract(verified);
+        changed.ones().all(|literal| self.root.survives(literal, assignment))
+    }
+
+    fn hints(&mut self) -> &mut Solver<'a> {
+        self.hints.get_or_insert_with(|| Solver::with_propagator(self.cnf, self.facts.hints.clone()))
+    }
+}
+
+fn has_all(solution: &LiteralSet, question: &LiteralSet) -> bool {
+    solution.count_common(question) == question.count()
+}
+
+/// Which of up to 64 rows, with a bit for every variable, satisfy all clauses.
+fn satisfying(cnf: &Cnf, rows: &BitMatrix) -> u64 {
+    let columns = rows.columns();
+    let both_values = |column: &RowSet| column.first().map_or([0, 0], |&selected| [selected, !selected]);
+    let holding: Vec<u64> = columns.rows().flat_map(both_values).collect();
+    let satisfying = |clause: &[Lit]| clause.iter().fold(0, |any, literal| any | holding[literal.index()]);
+    cnf.clauses().fold(u64::MAX, |all, clause| all & satisfying(clause))
+}
