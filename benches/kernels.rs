@@ -7,8 +7,9 @@ use criterion::{Criterion as Bench, SamplingMode};
 use sampline::coverage::{Criterion, Judge};
 use sampline::model::history::Generator;
 use sampline::model::{FeatureScope, Model};
-use sampline::samplers::{self, Random, Sampler, Settings, Stable, Task, Yasa};
+use sampline::samplers::{Random, Sampler, Stable, Task, Yasa};
 use sampline::stability::compare;
+use sampline::workflow::{Samplers, SettingValues};
 use sampline::{Control, Result};
 
 fn calls(bench: &mut Bench, initial_features: usize) -> Result<()> {
@@ -25,8 +26,9 @@ fn calls(bench: &mut Bench, initial_features: usize) -> Result<()> {
     group.bench_function("Model::parse", |timer| timer.iter(parse));
 
     let task = Task::new(&model, &pairwise);
-    for name in samplers::NAMES.iter().copied().filter(|name| *name != "stable") {
-        let sampler = samplers::named(name, &Settings::default())?;
+    let samplers = Samplers::default();
+    for name in samplers.names().filter(|name| *name != "stable") {
+        let sampler = samplers.named(name, &SettingValues::new())?;
         group.bench_function(name, |timer| timer.iter(|| sampler.sample(&task).unwrap()));
     }
     let sample = Yasa { passes: 1 }.sample(&task)?.sample;

@@ -1,15 +1,16 @@
-//! All of `sampline`, with one more sampler that experiment files can name and sweep.
+//! All of `sampline`, with one more sampler that `sample` can use, and experiment files can name and sweep.
 //!
 //! `cargo run --example own_sampler -- run examples/own_sampler.toml`
+//! `cargo run --example own_sampler -- sample MODEL --sampler best-of --set tries=5`
 
 use std::num::NonZeroU64;
 use std::process::ExitCode;
 
 use sampline::Result;
-use sampline::experiment::Host;
 use sampline::samplers::{Outcome, Sampler, Task, Yasa};
+use sampline::workflow::Samplers;
 
-/// Draws `tries` samples with YASA, and keeps the smallest. Its fields are its keys in an experiment.
+/// Draws `tries` samples with YASA, and keeps the smallest. Its fields are its settings.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BestOf {
@@ -26,5 +27,5 @@ impl Sampler for BestOf {
 }
 
 fn main() -> ExitCode {
-    sampline::cli::main_with(Host::default().with_sampler("best-of", |sampler: BestOf| sampler))
+    sampline::cli::main_with(Samplers::default().with("best-of", |sampler: BestOf| sampler))
 }

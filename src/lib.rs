@@ -1,8 +1,8 @@
 //! Small and stable t-wise samples for configurable systems that keep changing.
 //!
 //! Read a [`model`], draw a [`sample`] with one of the [`samplers`], measure its [`coverage`],
-//! and compare it with the next version's for [`stability`]. An [`experiment`] does all of that
-//! along whole histories.
+//! and compare it with the next version's for [`stability`]. A [`workflow`] does that as the
+//! command line does, with pins and a check, and an [`experiment`] along whole histories.
 //!
 //! ```
 //! use sampline::coverage::{Criterion, Judge};
@@ -27,6 +27,9 @@
 // Each of these modules uses only those above it.
 mod support;
 
+#[cfg(feature = "experiments")]
+mod process;
+
 pub mod model;
 
 mod solver;
@@ -38,6 +41,8 @@ pub mod coverage;
 pub mod stability;
 
 pub mod samplers;
+
+pub mod workflow;
 
 #[cfg(feature = "regression")]
 pub mod regression;

@@ -124,5 +124,5 @@ fn mistakes_are_named() {
 
     sandbox.write("Cargo.toml", "[features]\na = []\nb = []\n");
     sandbox.refuse(&["sample", "Cargo.toml", "--from", "many.csv", "-o", "many.csv", "--to", "cargo"], &["read back"]);
-    sandbox.refuse(&["sample", "Cargo.toml", "-o", "./Cargo.toml"], &["the model"]);
+    sandbox.refuse(&["sample", "Cargo.toml", "-o", "./Cargo.toml"], &["Cargo.toml: this name does not tell"]);
 }

@@ -201,7 +201,7 @@ fn tiny_models_get_all_the_configurations_that_they_have() {
     };
     assert_eq!(rows(&["three.dimacs", "--sampler", "random", "--size", "50"]), "0,1 1,0 1,1");
     assert_eq!(rows(&["three.dimacs", "-t", "4"]), "0,1 1,0 1,1");
-    for sampler in sampline::samplers::NAMES.iter().filter(|&&name| name != "random") {
+    for sampler in sampline::workflow::Samplers::default().names().filter(|&name| name != "random") {
         assert_eq!(rows(&["one.uvl", "--sampler", sampler]), "1,1", "{sampler}");
     }
 }

@@ -174,11 +174,3 @@ fn an_update_in_place_keeps_the_format() {
     sandbox.succeed(&["sample", &version(4), "--from", "s.csv", "-o", "s.csv"]);
     assert!(sandbox.read("s.csv").starts_with("Configuration;"));
 }
-
-#[test]
-fn a_limit_excuses_gaps_only_once_it_is_used_up() {
-    let sandbox = Sandbox::new();
-    sandbox.write("m.dimacs", "p cnf 2 0\n").write("s.csv", "1,2\n1,0\n0,1\n");
-    let code = |limit| sandbox.run(&["check", "m.dimacs", "s.csv", "--limit", limit]).code;
-    assert_eq!(["1", "2", "3"].map(code), [Some(1), Some(0), Some(1)]);
-}

@@ -5,22 +5,22 @@ mod choices;
 mod commands;
 #[cfg(feature = "regression")]
 mod factors;
-mod goal;
 mod history;
 mod output;
 mod progress;
 mod remedies;
 mod renames;
+mod request;
+mod sampler_settings;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-#[cfg(feature = "experiments")]
-use crate::experiment::Host;
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
+use crate::workflow::Samplers;
 use output::say;
 
 /// Small and stable t-wise samples for configurable systems that keep changing
@@ -42,8 +42,7 @@ struct Cli {
 /// What a command gets besides its arguments.
 struct Context {
     control: Control,
-    #[cfg(feature = "experiments")]
-    host: Host,
+    samplers: Samplers,
 }
 
 /// How a command ended whose input was sound.
@@ -64,17 +63,13 @@ const INTERRUPTED: u8 = 130;
 
 /// Runs the command that the arguments of this process name.
 pub fn main() -> ExitCode {
-    run(&Context {
-        control: progress::control(),
-        #[cfg(feature = "experiments")]
-        host: Host::default(),
-    })
+    main_with(Samplers::default())
 }
 
-/// Like [`main`], in a program whose experiments may also name the samplers of `host`.
-#[cfg(feature = "experiments")]
-pub fn main_with(host: Host) -> ExitCode {
-    run(&Context { control: progress::control(), host })
+/// Like [`main`], in a program whose commands and experiments may name other samplers too. They
+/// come as [`Samplers`], or as the `Host` of experiments.
+pub fn main_with(samplers: impl Into<Samplers>) -> ExitCode {
+    run(&Context { control: progress::control(), samplers: samplers.into() })
 }
 
 fn run(context: &Context) -> ExitCode {
@@ -100,6 +95,7 @@ impl Cli {
             false => signal.stop(),
         };
         ctrlc::set_handler(on_interrupt).map_err(Error::new)?;
+        crate::support::files::protect_inputs();
         self.command.execute(context)
     }
 }

@@ -1,11 +1,11 @@
 //! Data goes to standard output or a file, and messages to standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use crate::support::error::{Locate, Result, error};
-use crate::support::files::{is_same_file, write_atomically};
+use crate::support::error::Result;
+use crate::support::files::{FileKind, OutputFile, buffered};
 
 /// Prints a message. Unlike `eprintln!`, it does not panic if nobody listens.
 macro_rules! say {
@@ -17,23 +17,23 @@ macro_rules! say {
 }
 pub(crate) use say;
 
-/// Writes data to a file, whole or not at all, or else to standard output.
-pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
-    if let Some(file) = file {
-        return write_atomically(file, write);
-    }
-    super::progress::clear();
-    let mut out = BufWriter::with_capacity(1 << 16, UntilClosed(io::stdout()));
-    write(&mut out).and_then(|()| Ok(out.flush()?)).in_file("standard output")
+/// The file that `--out` names. `-` names standard output.
+pub fn named_file(out: &Option<PathBuf>) -> Option<&Path> {
+    out.as_deref().filter(|path| *path != Path::new("-"))
 }
 
-/// Fails if writing `outputs` would replace one of `inputs`.
-pub fn ensure_inputs_survive(inputs: impl IntoIterator<Item: AsRef<Path>>, outputs: &[impl AsRef<Path>]) -> Result<()> {
-    let is_replaced = |input: &Path| outputs.iter().any(|output| is_same_file(input, output.as_ref()));
-    match inputs.into_iter().find(|input| is_replaced(input.as_ref())) {
-        Some(input) => Err(error!("the output would replace this input; choose another path").in_file(input)),
-        None => Ok(()),
+/// Claims the file that `--out` names, if it names one.
+pub fn claim(out: &Option<PathBuf>, kind: FileKind) -> Result<Option<OutputFile>> {
+    named_file(out).map(|path| OutputFile::claim(path, kind)).transpose()
+}
+
+/// Writes data to a file, or else to standard output.
+pub fn emit(file: Option<OutputFile>, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
+    if let Some(file) = file {
+        return file.write(write);
     }
+    super::progress::clear();
+    buffered(UntilClosed(io::stdout()), write).map_err(|error| error.while_writing("standard output"))
 }
 
 /// Prints text as a line of standard output.

@@ -10,6 +10,8 @@ pub fn with_flag(error: &Error) -> String {
         Remedy::CountExactly => "--exact",
         Remedy::LimitRows => "sampline sample --limit",
         Remedy::NameModel => "--model",
+        Remedy::NameStrength => "-t",
+        Remedy::RelaxConstraints => "--enforce",
         Remedy::NameOutput => "--out",
         Remedy::NameOutputFormat => "--to",
         Remedy::RaiseStateLimit => "--max-states",

@@ -6,7 +6,8 @@ use crate::sample::Sample;
 use crate::solver::{Conflict, conflict};
 use crate::support::bits::{BitMatrix, Bits, Row};
 use crate::support::control::Control;
-use crate::support::error::Result;
+use crate::support::error::{Result, bail};
+use crate::support::text::some_of;
 
 /// Why a configuration is invalid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +40,19 @@ impl Violation {
 }
 
 impl Judge {
+    /// Fails, with the constraints that it breaks, on the first invalid configuration of a sample.
+    pub fn ensure_valid(&self, sample: &Sample) -> Result<()> {
+        let sample = sample.aligned_to(self.model())?;
+        let Some(&row) = self.invalid_rows(&sample)?.first() else { return Ok(()) };
+        let broken = Violation::of_row(self.model(), &sample.rows()[row]).map(|it| it.constraints).unwrap_or_default();
+        bail!(
+            InvalidConfiguration try RelaxConstraints,
+            "configuration {} is not valid: it breaks {}; correct it, or choose the constraints that hold",
+            row + 1,
+            some_of(&broken)
+        )
+    }
+
     /// The features that every valid configuration selects.
     pub fn core_features(&self) -> Vec<&str> {
         self.features_fixed_at(true)

@@ -76,10 +76,19 @@ impl Relation {
         let in_row = |(row, bits)| self.row(bits).map_err(|error| error!("product {row}: {error}"));
         let rows: Vec<_> = (1..).zip(sample.rows().rows()).map(in_row).try_collect()?;
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(self.factors().iter().map(|factor| defused(factor.name).into_owned()))?;
+        writer.write_record(self.header())?;
         rows.into_iter()
             .try_for_each(|row| writer.write_record(row.into_iter().map(|value| defused(value).into_owned())))?;
         Ok(writer.flush()?)
+    }
+
+    /// Whether a text starts with the header that [`write`](Self::write) writes, and so has no remarks.
+    pub(crate) fn heads(&self, text: &str) -> bool {
+        Records::new(text, b',').next().is_some_and(|row| row.cells == self.header())
+    }
+
+    fn header(&self) -> Vec<String> {
+        self.factors().iter().map(|factor| defused(factor.name).into_owned()).collect()
     }
 
     /// If a text is a table of factors, the same rows on the same lines with a column per variant.

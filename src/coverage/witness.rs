@@ -12,7 +12,7 @@ use crate::model::{Lit, Model};
 use crate::support::bits::{self, Bits, Matrix, vectorized};
 use crate::support::control::Control;
 use crate::support::error::{Error, Locate, Result};
-use crate::support::files::read_text;
+use crate::support::files::{FileKind, Recognizer, read_text};
 
 /// Valid interactions no two of which fit one configuration. A complete sample needs a
 /// configuration for each.
@@ -20,6 +20,12 @@ use crate::support::files::read_text;
 pub struct Witness(pub Vec<Vec<Lit>>);
 
 impl Witness {
+    /// The files that [`write`](Self::write) writes.
+    pub(crate) const FILE: FileKind<'static> = FileKind {
+        name: "a witness",
+        is_one: Recognizer::Whole(&|text| serde_json::from_str::<Vec<BTreeMap<String, bool>>>(text).is_ok()),
+    };
+
     /// The number of configurations that it shows to be needed.
     pub fn bound(&self) -> usize {
         self.0.len()

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::store::Key;
 use crate::model::history::{does_not_start, git_in};
 use crate::support::control::Control;
-use crate::support::error::{Locate, Result, bail, error};
+use crate::support::error::{Error, Locate, Result, bail};
 use crate::support::files::parse_toml;
 use crate::support::text::did_you_mean;
 
@@ -101,6 +101,27 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// A text whose addresses have lost the user, password and query, any of which may be a token.
+pub(super) fn without_credentials(text: &str) -> String {
+    let (mut cleaned, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("://") {
+        let (address, beyond) =
+            after.split_at(after.find(|c: char| c.is_whitespace() || "\"'`".contains(c)).unwrap_or(after.len()));
+        // A password is not always escaped, so it may hold a `/` or a `?`.
+        let without_query = address.split('?').next().unwrap_or(address);
+        let authority = without_query.split('/').next().unwrap_or(without_query);
+        let has_credentials = authority.contains('@') || (authority.contains(':') && address.contains('@'));
+        // Over SSH, the user is part of the address, and the secret is elsewhere.
+        let is_login =
+            before.ends_with("ssh") && authority.split_once('@').is_some_and(|(user, _)| !user.contains(':'));
+        let public =
+            address.rsplit_once('@').filter(|_| has_credentials && !is_login).map_or(address, |(_, public)| public);
+        cleaned.extend([before, "://", public.split('?').next().unwrap_or(public)]);
+        rest = beyond;
+    }
+    cleaned + rest
+}
+
 fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
@@ -123,9 +144,10 @@ impl Dataset {
             // The copy appears whole or not at all.
             let draft = tempfile::tempdir_in(&cache).in_file(&cache)?;
             self.fetch(draft.path(), control).map_err(|error| {
-                error!(
-                    Io, "cannot fetch `{}` from {}: {error}\nwithout a network, set {DATA_VARIABLE} to a folder that holds it",
-                    self.name, self.git
+                let cause = without_credentials(&format!("cannot fetch `{}` from `{}`: {error}", self.name, self.git));
+                Error::of(
+                    error.kind(),
+                    format_args!("{cause}\nwithout a network, set {DATA_VARIABLE} to a folder that holds it"),
                 )
             })?;
             // Another run may have been faster.
@@ -169,5 +191,21 @@ impl Dataset {
         git(&["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", &self.commit])?;
         git(&["checkout", "--quiet", "--detach", &self.commit])?;
         Ok(std::fs::remove_dir_all(into.join(".git"))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_loses_its_credentials_and_nothing_else() {
+        for (address, public) in [
+            ("git = 'https://me:secret@host/r.git' # https://secret@host", "git = 'https://host/r.git' # https://host"),
+            ("https://me:se/c?r@et@host:8443/r.git?token=secret", "https://host:8443/r.git"),
+            ("ssh://me:secret@host/r.git", "ssh://host/r.git"),
+            ("ssh://git@host/r.git", "ssh://git@host/r.git"),
+            ("file:///models/v@2", "file:///models/v@2"),
+        ] {
+            assert_eq!(super::without_credentials(address), public);
+        }
     }
 }

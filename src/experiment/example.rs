@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::error::{Locate, Result, error};
+use super::file::schema;
+use crate::support::error::{Locate, Result};
+use crate::support::files::{FileKind, OutputFile, Recognizer};
 
 macro_rules! embedded {
     ($($path:literal),* $(,)?) => {
@@ -39,20 +41,19 @@ const MODELS: &[(&str, &str)] = embedded![
 pub fn write_example(folder: &Path, name: &str) -> Result<PathBuf> {
     let experiment = folder.join(name).with_extension("toml");
     let text = format!("#:schema ./schema.json\n{}", EXPERIMENT.replace("../data/", "data/"));
-    let schema = format!("{:#}\n", super::schema());
+    let schema = format!("{:#}\n", schema());
     let models = MODELS.iter().map(|&(path, content)| (folder.join(path), content));
     let files: Vec<_> =
         [(experiment.clone(), &*text), (folder.join("schema.json"), &*schema)].into_iter().chain(models).collect();
-    let is_taken = |(path, content): &&(PathBuf, &str)| {
-        path.exists() && !fs::read(path).is_ok_and(|found| found == content.as_bytes())
+    let claim = |(path, content): &(PathBuf, &str)| {
+        let kind = FileKind { name: "the example's own", is_one: Recognizer::Whole(&|found| found == *content) };
+        OutputFile::claim(path, kind)
     };
-    if let Some((path, _)) = files.iter().find(is_taken) {
-        return Err(error!("the example would replace this; name another folder").in_file(path));
-    }
-    for (path, content) in &files {
+    files.iter().filter(|(path, _)| path.exists()).try_for_each(|file| claim(file).map(drop))?;
+    for file @ (path, content) in &files {
         let parent = path.parent().unwrap_or(folder);
         fs::create_dir_all(parent).in_file(parent)?;
-        fs::write(path, content).in_file(path)?;
+        claim(file)?.write(|out| Ok(out.write_all(content.as_bytes())?))?;
     }
     Ok(experiment)
 }

@@ -4,29 +4,33 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::file::Limits;
 use super::folder::ResultFolder;
-use super::job::{self, Failure, Halt, Verdict};
+use super::job::{self, Checked};
 use super::outside::Call;
 use super::packed::{PackedModel, PackedSample, SampleId};
-use super::plan::Track;
 use super::read::Experiment;
-use super::results::{JobRecord, Status};
+use super::results::JobRecord;
+use super::status::{Failure, Halt, Status};
 use super::store::Key;
+use super::track::Track;
 use super::treatments::Source;
-use super::worker::{Request, Role, Usage, Workers};
+use super::worker::{Question, Workers};
 use crate::coverage::Judge;
-use crate::model::Model;
+use crate::model::{Lit, Model};
+use crate::process::{Limits, Usage, Watch};
 use crate::sample::Sample;
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::memory::Budget;
+use crate::workflow::{Goal, Terms};
+
+type KeptRows = Vec<Vec<Lit>>;
 
 /// What all jobs on one model share. Each part is made by the first job that needs it.
 #[derive(Default)]
 struct Shared {
-    model: OnceLock<Result<Arc<Model>>>,
-    judge: OnceLock<Result<Judge, Failure>>,
+    model: OnceLock<Result<(Arc<Model>, KeptRows)>>,
+    judge: OnceLock<Result<Arc<Judge>, Failure>>,
 }
 
 pub(super) struct Executor<'a> {
@@ -49,6 +53,7 @@ struct Attempt<'a> {
     workers: &'a mut Workers,
     model: Arc<Model>,
     model_key: Key,
+    terms: Terms,
     record: JobRecord,
 }
 
@@ -80,20 +85,24 @@ impl<'a> Executor<'a> {
         let estimate = || peak.load(Ordering::Relaxed).max(2 * (version.features as u64).pow(2));
         let _memory = self.budget.reserve(limits.memory_limit.unwrap_or_else(estimate));
         let shared = self.shared(model_key);
-        let parse = || self.experiment.inputs[track.subject_number].model(track.version(step)).map(Arc::new);
-        let model = shared.model.get_or_init(parse).clone()?;
+        let input = &self.experiment.inputs[track.subject_number];
+        let parse = || input.model(track.version(step)).map(|(model, kept)| (Arc::new(model), kept));
+        let (model, kept) = shared.model.get_or_init(parse).clone()?;
         let earlier =
             earlier.map(|id| version.renames.apply(&self.folder.sample(id)?, model.features())).transpose()?;
 
         let record = JobRecord { status: Status::Ok, limits, run: Some(self.run), ..JobRecord::default() };
-        let mut attempt = Attempt { executor: self, track, step, workers, model, model_key, record };
+        let terms = track.treatment.terms(&model, kept);
+        let mut attempt = Attempt { executor: self, track, step, workers, model, model_key, terms, record };
         let outcome = attempt.run(&shared, earlier.as_ref());
         let mut record = attempt.record;
         // A sampler that is stopped may return less than it would have.
         self.control.checkpoint("sampling; run again to resume", 0, 0)?;
         match outcome {
             Ok(()) => {}
-            Err(Halt::Job(failure)) => (record.status, record.reason) = (failure.status, Some(failure.reason)),
+            Err(Halt::Job(Failure { status, reason, is_transient })) => {
+                record = JobRecord { status, reason: Some(reason), is_transient, ..record }
+            }
             Err(Halt::Run(error)) => return Err(error),
         }
         peak.fetch_max(record.peak_bytes.unwrap_or(0), Ordering::Relaxed);
@@ -112,96 +121,87 @@ impl<'a> Executor<'a> {
 
 impl Attempt<'_> {
     fn run(&mut self, shared: &Shared, earlier: Option<&Sample>) -> Result<(), Halt> {
-        let (executor, treatment) = (self.executor, self.track.treatment);
-        let source = &executor.experiment.sources[self.track.treatment_number];
+        let Executor { experiment, folder, control, .. } = self.executor;
+        let (source, limits) = (&experiment.sources[self.track.treatment_number], self.track.treatment.limits);
         // The solver cannot be interrupted, so under limits even the judge lives in a worker.
-        let judge = match treatment.limits == Limits::default() {
-            true => Some(shared.judge.get_or_init(|| job::judge(self.model.clone())).as_ref().map_err(Failure::clone)?),
-            false => self.load().map(|()| None)?,
+        let goal = if limits == Limits::default() {
+            Some(Goal::new(shared.judge.get_or_init(|| job::judge(self.model.clone())).clone()?, self.terms.clone()))
+        } else {
+            let watch = Watch { activity: "analysing the model", limits, usage: &mut Usage::default(), control };
+            self.workers.load(&experiment.host, self.model_key, || PackedModel::new(&self.model), watch)?;
+            None
         };
-        let sample = self.draw(source, earlier, judge.is_none())?;
-        self.record.sample = Some(SampleId::save(&sample, &executor.folder.store)?);
 
-        let (criterion, must_be_complete) = (treatment.criterion.clone(), source.promises_coverage());
-        let verdict: Verdict = match judge {
-            Some(judge) => job::check(judge, &sample, &criterion, must_be_complete, &executor.control)?,
+        let mut usage = Usage::default();
+        let drawn = self.draw(
+            source,
+            goal.as_ref(),
+            earlier,
+            Watch { activity: "sampling", limits, usage: &mut usage, control },
+        );
+        (self.record.seconds, self.record.peak_bytes) = (usage.seconds, usage.peak_bytes);
+        let sample = drawn?;
+        self.record.sample = Some(SampleId::save(&sample, &folder.store)?);
+
+        let Checked { coverage, failure } = match goal {
+            Some(goal) => job::check(&goal, &sample, source.scrutiny(), control)?,
             None => {
-                let request = Request::Check { sample: PackedSample::new(&sample), criterion, must_be_complete };
-                self.call(Role::Compute, &request, &mut Usage::default())?
+                let (sample, terms) = (PackedSample::new(&sample), self.terms.clone());
+                let watch = Watch { activity: "checking the sample", limits, usage: &mut Usage::default(), control };
+                self.workers.ask(
+                    &experiment.host,
+                    &Question::Check { sample, terms, scrutiny: source.scrutiny() },
+                    watch,
+                )?
             }
         };
-        self.record.coverage = Some(verdict.coverage);
-        verdict.fault.map_or(Ok(()), |fault| Err(fault.into()))
+        self.record.coverage = coverage;
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 
-    fn draw(&mut self, source: &Source, earlier: Option<&Sample>, is_limited: bool) -> Result<Sample, Halt> {
-        let (treatment, job, model) = (self.track.treatment, self.track.job(self.step), self.model.clone());
-        match source {
-            Source::Recording(recording) => {
-                let version = &self.track.subject.versions[self.step].name;
-                Ok(recording
-                    .sample(version, &model)
-                    .and_then(|sample| sample.aligned_to(&model))
-                    .map_err(Failure::from)?)
+    /// Without a `goal`, a sampler of ours runs in a worker.
+    fn draw(
+        &mut self,
+        source: &Source,
+        goal: Option<&Goal>,
+        earlier: Option<&Sample>,
+        watch: Watch,
+    ) -> Result<Sample, Halt> {
+        let (treatment, job, model) = (self.track.treatment, self.track.job(self.step), &self.model);
+        let host = &self.executor.experiment.host;
+        match (source, goal) {
+            (Source::Recording(recording), _) => {
+                let recorded = recording.sample(&self.track.subject.versions[self.step].name, model);
+                Ok(recorded.and_then(|sample| sample.aligned_to(model)).map_err(Failure::from)?)
             }
-            Source::Sampler(sampler) if !is_limited => {
-                let (sample, seconds) =
-                    job.draw(&**sampler, &model, &treatment.criterion, earlier, &self.executor.control)?;
-                self.record.seconds = Some(seconds);
+            (Source::Sampler(sampler), Some(goal)) => {
+                let (sample, seconds) = job::draw(goal, &**sampler, job, earlier, watch.control)?;
+                watch.usage.seconds = Some(seconds);
                 Ok(sample)
             }
-            Source::Sampler(_) => {
-                let request = Request::Draw {
+            (Source::Sampler(_), None) => {
+                let question = Question::Draw {
                     sampler: treatment.sampler.clone(),
                     settings: treatment.settings.clone(),
-                    criterion: treatment.criterion.clone(),
+                    terms: self.terms.clone(),
                     job,
                     earlier: earlier.map(PackedSample::new),
                 };
-                self.measured::<PackedSample>(Role::Compute, &request).map(PackedSample::unpack)
+                self.workers.ask(host, &question, watch).map(PackedSample::unpack)
             }
-            Source::Outside(outside) => {
-                let presented = job.presented(&model);
+            (Source::Outside(outside), _) => {
+                let presented = job.presented(model);
                 let call = outside.prepare(&presented, treatment, job.seed, earlier)?;
-                let ended = self.measured::<()>(Role::Launch, &Request::Launch(call.launch.clone()));
+                let ended = self.workers.launch(host, &call.launch, watch);
                 let log = call.log()?;
                 if !log.is_empty() {
                     self.record.log = Some(self.executor.folder.store.intern(&log)?);
                 }
-                match ended.and_then(|()| Ok(call.sample(&presented, &model)?)) {
+                match ended.and_then(|()| Ok(call.sample(&presented, model)?)) {
                     Err(Halt::Job(failure)) => Err(Call::explain(failure, &log).into()),
                     other => other,
                 }
             }
         }
-    }
-
-    /// Gives the model to this thread's worker, unless it has it.
-    fn load(&mut self) -> Result<(), Halt> {
-        let limits = self.track.treatment.limits;
-        if self.workers.model(&limits).is_none_or(|loaded| *loaded != Some(self.model_key)) {
-            self.workers.model(&limits).map(Option::take);
-            self.call::<()>(Role::Compute, &Request::Load(PackedModel::new(&self.model)), &mut Usage::default())?;
-            self.workers.model(&limits).map(|loaded| loaded.replace(self.model_key));
-        }
-        Ok(())
-    }
-
-    /// A call whose time and memory are the job's, however it ends.
-    fn measured<T: serde::de::DeserializeOwned>(&mut self, role: Role, request: &Request) -> Result<T, Halt> {
-        let mut usage = Usage::default();
-        let reply = self.call(role, request, &mut usage);
-        (self.record.seconds, self.record.peak_bytes) = (usage.seconds, usage.peak_bytes);
-        reply
-    }
-
-    fn call<T: serde::de::DeserializeOwned>(
-        &mut self,
-        role: Role,
-        request: &Request,
-        usage: &mut Usage,
-    ) -> Result<T, Halt> {
-        let Executor { experiment, control, .. } = self.executor;
-        self.workers.call(&experiment.host, role, &self.track.treatment.limits, request, usage, control)
     }
 }

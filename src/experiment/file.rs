@@ -1,34 +1,25 @@
 //! An experiment file as the user wrote it. The comments on keys are what editors show.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use schemars::JsonSchema;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
 use super::dataset::Dataset;
-use super::ordering::ProductLineEntry;
-use super::plan::SettingValues;
+use super::plan::{Published, Reseed};
 use super::sweep::{Lists, Sweep, SweptEntry};
 use crate::coverage::Group;
 use crate::model::FeatureScope;
 use crate::model::history::{EditKind, Period, Revisions, Selection};
 use crate::stability::Renames;
+use crate::workflow::schema_of;
 
-/// When a repetition's seed changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Reseed {
-    /// Each version has its own seed.
-    #[default]
-    Version,
-    /// One seed serves the whole history.
-    Repetition,
+/// The JSON Schema that gives editors completion and checks for experiment files.
+pub fn schema() -> serde_json::Value {
+    schema_of::<ExperimentFile>()
 }
 
 /// A Sampline experiment.
@@ -51,6 +42,21 @@ pub(super) struct ExperimentFile {
     /// Which features count: "concrete" or "all" [default: concrete]
     #[schemars(with = "Option<Sweep<String>>")]
     pub features: Option<Sweep<FeatureScope>>,
+    /// Features that every configuration selects, in the versions that have them
+    #[serde(default)]
+    pub require: Vec<String>,
+    /// Features that no configuration selects
+    #[serde(default)]
+    pub forbid: Vec<String>,
+    /// Formulas that every configuration satisfies, in the versions that have all their features
+    #[serde(default)]
+    pub constraints: Vec<String>,
+    /// A file of rows, possibly partial, that every sample begins with, relative to this file
+    pub keep: Option<PathBuf>,
+    /// The share of the valid interactions that every sample must cover [default: what its sampler promises]
+    pub min_coverage: Option<f64>,
+    /// Whether the results name the machines that made them [default: false]
+    pub publish_host: Option<bool>,
     /// Whether the first model of each history is sampled once more, as if it had not changed [default: true]
     pub noise_floor: Option<bool>,
     /// The wall time that a job may take, such as "10min"
@@ -58,11 +64,11 @@ pub(super) struct ExperimentFile {
     #[schemars(with = "Option<String>")]
     pub time_limit: Option<Duration>,
     /// The memory that a job may take, such as "4 GiB"
-    #[serde(default, deserialize_with = "size")]
+    #[serde(default, deserialize_with = "crate::process::size")]
     #[schemars(with = "Option<String>")]
     pub memory_limit: Option<u64>,
     /// The memory that concurrent jobs share [default: four fifths of the machine's]
-    #[serde(default, deserialize_with = "size")]
+    #[serde(default, deserialize_with = "crate::process::size")]
     #[schemars(with = "Option<String>")]
     pub memory_budget: Option<u64>,
     /// The versions of a model
@@ -198,75 +204,22 @@ pub(super) struct ModelEntry {
     pub path: Option<PathBuf>,
 }
 
-/// The keys that every `[[sampler]]` table may have.
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct CommonKeys {
-    /// A built-in sampler, or "recorded"
-    pub name: Option<String>,
-    /// What tables call it [default: the name]
-    pub label: Option<String>,
-    /// Overrides the experiment's seed
-    pub seed: Option<u64>,
-    /// Overrides the experiment's t
-    pub t: Option<usize>,
-    /// Overrides the experiment's shuffle
-    pub shuffle: Option<bool>,
-    /// Overrides the experiment's reseed
-    pub reseed: Option<Reseed>,
-}
-
-/// What one job may take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Limits {
-    /// The wall time that a job may take, such as "10min"
-    #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<String>")]
-    pub time_limit: Option<Duration>,
-    /// The memory that a job may take, such as "4 GiB"
-    #[serde(default, deserialize_with = "size", serialize_with = "in_bytes", skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<String>")]
-    pub memory_limit: Option<u64>,
-}
-
-/// The keys of a `[[sampler]]` table with `name = "recorded"`.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct RecordedKeys {
-    /// recorded: the public data set that holds the samples
-    pub dataset: Option<String>,
-    /// recorded: a folder or archive with a folder of .config files for each version
-    pub path: Option<PathBuf>,
-    /// recorded: only files below a folder of this name count
-    pub folder: Option<String>,
-}
-
-/// Values from a publication, which the report shows beside ours.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Published {
-    /// Where they were printed.
-    pub source: String,
-    /// The table that holds our values; `stability` unless given.
-    pub table: Option<String>,
-    /// Its column; named like the table unless given.
-    pub column: Option<String>,
-    /// The column that tells the values apart; `sampler` unless given.
-    pub by: Option<String>,
-    /// What other columns of a row must hold.
-    #[serde(default, rename = "where")]
-    pub conditions: SettingValues,
-    /// The published values.
-    pub values: BTreeMap<String, f64>,
-}
-
-/// Reads an amount of memory. A bare number is refused: it could mean bytes or megabytes.
-fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    let text = String::deserialize(deserializer).ok().filter(|text| text.ends_with(char::is_alphabetic));
-    match text.and_then(|text| text.parse::<ByteSize>().ok()) {
-        Some(size) => Ok(Some(size.as_u64())),
-        None => Err(D::Error::custom("expected an amount of memory with its unit, such as \"4 GiB\"")),
-    }
-}
-
-fn in_bytes<S: serde::Serializer>(bytes: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
-    bytes.map(|bytes| format!("{bytes} B")).serialize(serializer)
+pub(super) struct ProductLineEntry {
+    /// What tables call it [default: from the path]
+    pub name: Option<String>,
+    /// The public data set that holds it
+    pub dataset: Option<String>,
+    /// Its folder, relative to this file or to the data set
+    pub path: Option<PathBuf>,
+    /// Patterns of the files in that folder that do not belong to it
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// A sample whose rows are the products, relative to this file
+    pub sample: Option<PathBuf>,
+    /// A table of what that sample calls the features, relative to this file
+    pub names: Option<PathBuf>,
+    /// A fault matrix, relative to this file
+    pub faults: Option<PathBuf>,
 }

@@ -8,16 +8,19 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::ordering::{Ordering, OrderingJob};
 use super::packed::{SampleId, SampleReader};
-use super::plan::{Plan, Shard, Track};
-use super::results::{JobRecord, PairRecord, Results, RunRecord, SampleRecord, Series, Status};
+use super::plan::{Plan, Shard};
+use super::results::{JobRecord, PairRecord, Results, RunRecord, SampleRecord, Series};
 use super::schedule::drain;
+use super::status::Status;
 use super::store::{self, Key, Store};
+use super::track::Track;
 use crate::sample::Sample;
 use crate::stability::{MAX_TABLE_BYTES, Renames, compare};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail, error};
-use crate::support::files::write_atomically;
+use crate::support::files::OutputFile;
 use crate::support::memory::{self, Budget};
 
 const STORE: &str = "store";
@@ -82,7 +85,7 @@ impl ResultFolder {
             let length = |path: &Path| fs::metadata(path).map(|metadata| metadata.len()).ok();
             if length(&copy) < length(&segment) {
                 let mut source = File::open(&segment).in_file(&segment)?;
-                write_atomically(&copy, |out| Ok(std::io::copy(&mut source, out).map(drop)?))?;
+                OutputFile::private(copy).write(|out| Ok(std::io::copy(&mut source, out).map(drop)?))?;
             }
         }
         Ok(())
@@ -123,9 +126,19 @@ impl ResultFolder {
         let ordering_runs = orderings.iter().filter_map(|ordering| Some(ordering.record.as_ref()?.run));
         let runs = records.iter().flatten().filter_map(|record| record.run).chain(ordering_runs).dedup().unique();
         let mut runs: Vec<RunRecord> = runs.filter_map(|run| self.store.get(run).transpose()).try_collect()?;
+        if !plan.publish_host {
+            runs.iter_mut().for_each(|run| run.host.clear());
+        }
         runs.sort_by(|a, b| a.started.cmp(&b.started));
         let series = tracks.par_iter().zip(records).map(|(track, records)| self.series(track, records));
         Ok(Results { series: series.collect::<Result<_>>()?, orderings, runs, plan })
+    }
+
+    fn orderings(&self, plan: &Plan) -> Result<Vec<Ordering>> {
+        let ordering = |OrderingJob { product_line, prioritizer, key, .. }| {
+            Ok(Ordering { product_line, prioritizer, record: self.store.get(key)? })
+        };
+        plan.ordering_jobs(None).into_iter().map(ordering).collect()
     }
 
     fn series(&self, track: &Track, records: Vec<JobRecord>) -> Result<Series> {
@@ -227,8 +240,12 @@ fn pair_key(pair: Neighbours) -> Key {
 
 fn write_plan(folder: &Path, plan: &Plan) -> Result<()> {
     fs::create_dir_all(folder.join(STORE)).in_file(folder)?;
-    let versioned = Versioned { format: store::FORMAT, plan };
-    write_atomically(&folder.join(PLAN), |out| Ok(serde_json::to_writer(out, &versioned)?))
+    let (path, bytes) = (folder.join(PLAN), serde_json::to_vec(&Versioned { format: store::FORMAT, plan })?);
+    // The shards on a cluster all bring the same plan, and so need not write at once.
+    if fs::read(&path).is_ok_and(|stored| stored == bytes) {
+        return Ok(());
+    }
+    OutputFile::private(path).write(|out| Ok(out.write_all(&bytes)?))
 }
 
 fn read_plan(folder: &Path) -> Result<Plan> {
@@ -246,7 +263,7 @@ fn read_plan(folder: &Path) -> Result<Plan> {
     if plan.subjects.iter().any(|subject| subject.versions.len() <= usize::from(subject.is_history)) {
         return Err(error!("versions are missing; run the experiment again").in_file(path));
     }
-    Ok(plan)
+    Ok(plan.without_credentials())
 }
 
 fn lock(folder: &Path, name: &str, control: &Control) -> Result<File> {

@@ -1,25 +1,21 @@
 //! What the program that runs an experiment brings to it.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::plan::SettingValues;
-use super::sweep::parse;
-use crate::samplers::{self, Sampler};
-use crate::support::error::Result;
-
-type Factory = dyn Fn(&SettingValues) -> Result<Box<dyn Sampler>> + Send + Sync;
+use crate::process::WorkerCommand;
+use crate::samplers::Sampler;
+use crate::support::error::{Result, error};
+use crate::workflow::Samplers;
 
 /// The samplers that experiment files may name, and the way to start a worker process.
 /// The default knows the built-in samplers and has no workers.
 #[derive(Clone, Default)]
 pub struct Host {
-    samplers: BTreeMap<String, Arc<Factory>>,
-    pub(super) worker: Option<(PathBuf, Vec<OsString>)>,
+    pub(super) samplers: Samplers,
+    worker: Option<WorkerCommand>,
 }
 
 impl Host {
@@ -31,8 +27,7 @@ impl Host {
         name: &str,
         build: impl Fn(S) -> A + Send + Sync + 'static,
     ) -> Self {
-        let factory = move |settings: &SettingValues| Ok(Box::new(build(parse(settings)?)) as Box<dyn Sampler>);
-        self.samplers.insert(name.to_ascii_lowercase(), Arc::new(factory));
+        self.samplers = self.samplers.with(name, build);
         self
     }
 
@@ -40,18 +35,28 @@ impl Host {
     /// very program. Limits and outside samplers need one.
     #[must_use]
     pub fn with_worker(mut self, program: PathBuf, arguments: &[&str]) -> Self {
-        self.worker = Some((program, arguments.iter().map(OsString::from).collect()));
+        self.worker = Some(WorkerCommand { program, arguments: arguments.iter().map(OsString::from).collect() });
         self
     }
 
-    pub(super) fn adds(&self, name: &str) -> bool {
-        self.samplers.contains_key(name)
+    pub(super) fn worker(&self) -> Result<&WorkerCommand> {
+        self.worker.as_ref().ok_or_else(|| {
+            error!(
+                BadRequest,
+                "limits and outside samplers need worker processes; name their command with `Host::with_worker`"
+            )
+        })
     }
+}
 
-    pub(super) fn sampler(&self, name: &str, settings: &SettingValues) -> Result<Box<dyn Sampler>> {
-        match self.samplers.get(name) {
-            Some(factory) => factory(settings),
-            None => samplers::named(name, &parse(settings)?),
-        }
+impl From<Samplers> for Host {
+    fn from(samplers: Samplers) -> Self {
+        Self { samplers, worker: None }
+    }
+}
+
+impl From<Host> for Samplers {
+    fn from(host: Host) -> Self {
+        host.samplers
     }
 }

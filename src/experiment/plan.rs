@@ -2,25 +2,23 @@
 //! so results can be read without the models and samplers that made them.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::dataset::Dataset;
-use super::file::{Limits, Published, Reseed};
-use super::job::SamplingJob;
+use super::dataset::{Dataset, without_credentials};
 use super::ordering::{Prioritizer, ProductLineRecord};
-use super::packed::SampleId;
 use super::store::Key;
 use crate::coverage::Criterion;
+use crate::model::{Lit, Model};
+use crate::process::Limits;
 use crate::stability::Renames;
 use crate::support::error::{Error, Result, bail};
-use crate::support::seed;
-
-/// Settings by name.
-pub type SettingValues = BTreeMap<String, Value>;
+use crate::workflow::{SettingValues, Terms};
 
 /// All that decides an experiment's jobs, and where it came from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,6 +43,48 @@ pub struct Plan {
     pub datasets: Vec<Dataset>,
     /// Values to show beside ours.
     pub published: Vec<Published>,
+    /// Whether the results name the machines that made them.
+    #[serde(default)]
+    pub publish_host: bool,
+}
+
+impl Plan {
+    /// The plan without the passwords and tokens in its addresses, since result folders get published.
+    pub(super) fn without_credentials(mut self) -> Self {
+        self.text = without_credentials(&self.text);
+        self.datasets.iter_mut().for_each(|dataset| dataset.git = without_credentials(&dataset.git));
+        self
+    }
+}
+
+/// When a repetition's seed changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Reseed {
+    /// Each version has its own seed.
+    #[default]
+    Version,
+    /// One seed serves the whole history.
+    Repetition,
+}
+
+/// Values from a publication, which the report shows beside ours.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Published {
+    /// Where they were printed.
+    pub source: String,
+    /// The table that holds our values; `stability` unless given.
+    pub table: Option<String>,
+    /// Its column; named like the table unless given.
+    pub column: Option<String>,
+    /// The column that tells the values apart; `sampler` unless given.
+    pub by: Option<String>,
+    /// What other columns of a row must hold.
+    #[serde(default, rename = "where")]
+    pub conditions: SettingValues,
+    /// The published values.
+    pub values: BTreeMap<String, f64>,
 }
 
 /// A history, or models that have nothing to do with each other.
@@ -108,6 +148,12 @@ pub struct Treatment {
     pub(crate) reseed: Reseed,
     /// Its other settings, as written.
     pub settings: SettingValues,
+    /// Those of the settings that are no part of its seeds, such as one that spells out a default.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) unseeded: Vec<String>,
+    /// The share of the valid interactions that its samples must cover, if that is named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub min_coverage: Option<f64>,
     /// What one of its jobs may take.
     pub(crate) limits: Limits,
     /// Whether it builds on the sample of the version before.
@@ -126,8 +172,17 @@ pub(super) const RECORDED: &str = "recorded";
 impl Treatment {
     /// Its settings in one line. They go into its seeds; the label does not, since it is cosmetic.
     pub(super) fn describe_settings(&self) -> String {
-        let own = self.settings.iter().map(|(key, value)| format!(" {key}={}", plain(value))).join("");
+        let seeded = self.settings.iter().filter(|(key, _)| !self.unseeded.contains(key));
+        let own = seeded.map(|(key, value)| format!(" {key}={}", plain(value))).join("");
         format!("t={} shuffle={} reseed={:?}{own}", self.criterion.strength, self.shuffle, self.reseed)
+    }
+
+    /// What its sample of one version has to meet.
+    pub(super) fn terms(&self, model: &Model, kept: Vec<Vec<Lit>>) -> Terms {
+        // A command's parameters mean what its author likes.
+        let limit = self.settings.get("limit").filter(|_| self.sampler != COMMAND).and_then(Value::as_u64);
+        let limit = limit.and_then(|limit| NonZeroUsize::new(limit as usize));
+        Terms { criterion: self.criterion.within(model), kept, limit, min_coverage: self.min_coverage }
     }
 }
 
@@ -139,8 +194,8 @@ pub(crate) fn plain(value: &Value) -> String {
 /// One of several parts of an experiment's jobs, written `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
-    index: usize,
-    count: usize,
+    pub(super) index: usize,
+    pub(super) count: usize,
 }
 
 impl Shard {
@@ -167,110 +222,5 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self> {
         let (number, count) = text.split_once('/').unwrap_or_default();
         Self::new(number.trim().parse().unwrap_or(0), count.trim().parse().unwrap_or(0))
-    }
-}
-
-/// One treatment's way through one subject, in one repetition. Its steps are the versions, and
-/// then the control job if there is one.
-#[derive(Clone, Copy)]
-pub(super) struct Track<'a> {
-    /// Its position among all tracks.
-    pub number: usize,
-    pub subject_number: usize,
-    pub treatment_number: usize,
-    pub subject: &'a Subject,
-    pub treatment: &'a Treatment,
-    pub repetition: usize,
-    has_control: bool,
-    series_seed: u64,
-    treated_seed: u64,
-}
-
-impl Plan {
-    pub(super) fn tracks(&self) -> Vec<Track<'_>> {
-        let all = iproduct!(0..self.subjects.len(), 0..self.treatments.len(), 1..=self.repetitions);
-        let track = |(number, (subject_number, treatment_number, repetition)): (usize, (usize, usize, usize))| {
-            let (subject, treatment) = (&self.subjects[subject_number], &self.treatments[treatment_number]);
-            let series_seed = seed::derive(treatment.seed, &[&subject.name, &repetition.to_string()]);
-            let identity = format!("{} {}", treatment.sampler, treatment.describe_settings());
-            let treated_seed = seed::derive(series_seed, &[&identity]);
-            let has_control = self.noise_floor && subject.is_history && treatment.sampler != RECORDED;
-            Track {
-                number,
-                subject_number,
-                treatment_number,
-                subject,
-                treatment,
-                repetition,
-                has_control,
-                series_seed,
-                treated_seed,
-            }
-        };
-        all.enumerate().map(track).collect()
-    }
-
-    /// Equal for plans that have the same jobs in the same shards.
-    pub(super) fn key(&self) -> Key {
-        let jobs = |track: &Track| (0..track.steps()).map(|step| track.key(step, None)).collect_vec();
-        let orderings = self.ordering_jobs(None).iter().map(|job| job.key).collect_vec();
-        Key::of(&(self.tracks().iter().map(jobs).collect_vec(), orderings))
-    }
-}
-
-impl Track<'_> {
-    pub fn steps(&self) -> usize {
-        self.subject.versions.len() + usize::from(self.has_control)
-    }
-
-    pub fn is_chained(&self) -> bool {
-        self.treatment.is_chained && self.subject.is_history
-    }
-
-    /// The position of the version that a step samples.
-    pub fn version(&self, step: usize) -> usize {
-        step % self.subject.versions.len()
-    }
-
-    /// The step whose sample this step's is compared with, and in a chain builds on.
-    pub fn previous(&self, step: usize) -> Option<usize> {
-        (self.subject.is_history && step > 0).then(|| self.version(step).saturating_sub(1))
-    }
-
-    /// A job's seeds come from its identity, never from scheduling.
-    pub fn job(&self, step: usize) -> SamplingJob {
-        // The control job is the second version's job, on the first version's model.
-        let version = &self.subject.versions.get(step).unwrap_or_else(|| &self.subject.versions[1]).name;
-        let seed = match self.treatment.reseed {
-            Reseed::Version => seed::derive(self.treated_seed, &[version]),
-            Reseed::Repetition => self.treated_seed,
-        };
-        // Spreadsheets hold 15 digits exactly, and outside tools a signed 32-bit number.
-        let bits = if self.treatment.sampler == COMMAND { 31 } else { 48 };
-        SamplingJob {
-            seed: seed & ((1 << bits) - 1),
-            // All samplers see the same shuffled model.
-            shuffle_seed: self.treatment.shuffle.then(|| seed::derive(self.series_seed, &["shuffle", version])),
-        }
-    }
-
-    /// The key of a step's record, unless its model cannot be read.
-    pub fn key(&self, step: usize, earlier: Option<SampleId>) -> Option<Key> {
-        let version = &self.subject.versions[self.version(step)];
-        let recorded_as = (self.treatment.sampler == RECORDED).then_some(&version.name);
-        let model = version.model.as_ref().ok()?;
-        let earlier = earlier.map(|sample| (sample, &version.renames));
-        Some(Key::of(&("sampling", self.treatment.fingerprint, model, self.job(step), earlier, recorded_as)))
-    }
-
-    /// Which of `count` shards does a step, counted from 0. A chain stays within one. Other tracks
-    /// are cut into one stretch per shard, so that shards get like work and most neighbours meet.
-    pub fn shard(&self, step: usize, count: usize) -> usize {
-        let stretch = if self.is_chained() { 0 } else { self.version(step) * count / self.subject.versions.len() };
-        (self.number + stretch) % count
-    }
-
-    pub fn is_in(&self, step: usize, shard: Option<Shard>) -> bool {
-        shard.is_none_or(|Shard { index, count }| self.shard(step, count) == index)
     }
 }

@@ -2,24 +2,28 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::json;
-use toml::Spanned;
 
 use super::dataset::Locator;
-use super::file::{ExperimentFile, GeneratedEntry, HistoryEntry, Limits, ModelEntry};
+use super::file::{ExperimentFile, GeneratedEntry, HistoryEntry, ModelEntry};
 use super::host::Host;
+use super::input::{Demands, Input};
 use super::ordering::LineInput;
-use super::plan::{Plan, SettingValues, Subject, Treatment};
-use super::survey::{Input, survey};
-use super::sweep::parse;
+use super::plan::{Plan, Subject, Treatment};
+use super::reader::{Reader, stem};
+use super::survey::{Unmet, survey};
 use super::treatments::{Source, treatments};
 use crate::model::history::{Generator, History, Selection};
+use crate::process::Limits;
+use crate::sample::PartialSample;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail, error};
 use crate::support::files::{Lines, parse_toml, read_text};
 use crate::support::memory;
+use crate::workflow::{Pin, Request, SettingValues, parse};
 
 /// Each job has a row in memory when the tables are made; so many take about 10 GiB.
 const MAX_JOBS: f64 = 1e7;
@@ -59,19 +63,7 @@ impl Experiment {
     }
 }
 
-pub(super) struct Reader<'a> {
-    text: &'a str,
-    pub lines: Lines,
-    pub file: &'a ExperimentFile,
-    pub locator: Locator<'a>,
-    pub host: &'a Host,
-}
-
 impl Reader<'_> {
-    pub fn line<T>(&self, item: &Spanned<T>) -> usize {
-        self.lines.at(item.span().start)
-    }
-
     fn experiment(self, name: &str, control: &Control) -> Result<Experiment> {
         let file = self.file;
         let has_models = !file.history.is_empty() || !file.generated.is_empty() || !file.model.is_empty();
@@ -87,7 +79,8 @@ impl Reader<'_> {
         {
             bail!("the published value of `{key}` is no number; leave it out");
         }
-        let inputs = self.inputs()?;
+        let demands = Arc::new(self.demands()?);
+        let inputs = self.inputs(&demands)?;
         let (treatments, sources): (Vec<Treatment>, _) = treatments(&self, &inputs)?.into_iter().unzip();
         let repetitions = file.repetitions.map_or(1, NonZeroUsize::get);
         let versions: usize = inputs.iter().map(|input| input.history.versions().len()).sum();
@@ -101,18 +94,22 @@ impl Reader<'_> {
 
         // Solving may take for ever, so where limits are set it is left to the jobs.
         let may_solve = treatments.iter().all(|treatment| treatment.limits == Limits::default());
-        let mut unseen = file.group.iter().flat_map(|group| &group.get_ref().features).map(String::as_str).collect();
+        let members = file.group.iter().flat_map(|group| &group.get_ref().features).map(String::as_str).collect();
+        let mut unmet = Unmet { members, pins: demands.request.pins.iter().collect(), kept: demands.kept_features() };
         let subjects: Vec<Subject> =
-            inputs.iter().map(|input| survey(input, may_solve, &mut unseen, control)).try_collect()?;
+            inputs.iter().map(|input| survey(input, may_solve, &mut unmet, control)).try_collect()?;
         let mut models = subjects.iter().flat_map(|subject| &subject.versions).map(|version| &version.model);
         if let Some(Err(fault)) = models.clone().next().filter(|_| models.all(Result::is_err)) {
             return Err(error!("no model can be sampled: {fault}"));
         }
         for entry in &file.group {
             let group = entry.get_ref();
-            if let Some(name) = group.features.iter().find(|name| unseen.contains(name.as_str())) {
+            if let Some(name) = group.features.iter().find(|name| unmet.members.contains(name.as_str())) {
                 bail!(UnknownName at self.line(entry), "no version has the feature `{name}` of the group `{}`; correct it", group.name);
             }
+        }
+        if let Some(name) = unmet.pins.first().map(|pin| pin.text()).or(unmet.kept.first().copied()) {
+            bail!(UnknownName, "no version has all that `{name}` names, which is pinned or kept; correct it");
         }
         let (prioritizers, (product_lines, lines)) = (self.prioritizers()?, self.product_lines(control)?);
         let plan = Plan {
@@ -126,13 +123,25 @@ impl Reader<'_> {
             prioritizers,
             datasets: self.locator.into_used(),
             published: file.published.clone(),
-        };
+            publish_host: file.publish_host.unwrap_or(false),
+        }
+        .without_credentials();
         let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);
         Ok(Experiment { plan, inputs, sources, lines, host: self.host.clone(), memory_budget })
     }
 
+    fn demands(&self) -> Result<Demands> {
+        let file = self.file;
+        let pins = Pin::listed([&file.require, &file.forbid, &file.constraints], str::to_owned);
+        let read = |path: &std::path::PathBuf| {
+            let path = self.locator.folder.join(path);
+            PartialSample::read_as(&path, None, None).map(|rows| (path, rows))
+        };
+        Ok(Demands { request: Request { pins, ..Request::default() }, kept: file.keep.as_ref().map(read).transpose()? })
+    }
+
     /// Each history and set of models, once for each choice of the features that count.
-    fn inputs(&self) -> Result<Vec<Input>> {
+    fn inputs(&self, demands: &Arc<Demands>) -> Result<Vec<Input>> {
         let scopes = self.file.features.iter().flat_map(|sweep| sweep.0.iter().copied()).unique().collect_vec();
         let one = |input: Result<Input>| input.map(|input| vec![input]);
         let histories = self.file.history.iter().map(|entry| (self.line(entry), one(self.history(entry.get_ref()))));
@@ -144,7 +153,7 @@ impl Reader<'_> {
             if let Some(Input { name, .. }) = inputs.iter().find(|other| other.name == namesakes[0].name) {
                 bail!(BadRequest at line, "`{name}` is named twice; give each history and model a `name` of its own");
             }
-            for input in namesakes {
+            for input in namesakes.into_iter().map(|input| Input { demands: demands.clone(), ..input }) {
                 match scopes[..] {
                     [] => inputs.push(input),
                     [scope] => inputs.push(Input { scope, ..input }),
@@ -223,8 +232,4 @@ impl Reader<'_> {
         let name = name.clone().or(path.map(stem)).or(dataset.map(str::to_owned)).unwrap_or_default();
         Ok(Input::new(name, History::open(&self.locator.locate(dataset, path)?, selection)?))
     }
-}
-
-pub(super) fn stem(path: &Path) -> String {
-    path.file_prefix().unwrap_or(path.as_os_str()).display().to_string()
 }

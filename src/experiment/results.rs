@@ -1,16 +1,16 @@
 //! What a run yields.
 
-use std::fmt;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
-use super::file::Limits;
 use super::ordering::Ordering;
 use super::packed::SampleId;
 use super::plan::{Plan, Subject, Treatment};
+use super::status::Status;
 use super::store::Key;
+use crate::process::Limits;
 
 /// All records of a plan, in an order that does not depend on scheduling.
 #[derive(Clone, Debug, Default)]
@@ -79,57 +79,6 @@ impl Results {
     }
 }
 
-/// How a job ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// The sample is valid, and complete if the sampler promises that.
-    Ok,
-    /// A configuration breaks the model.
-    Invalid,
-    /// A t-wise sampler left a valid interaction out.
-    Incomplete,
-    /// The model is malformed or unsatisfiable.
-    BadModel,
-    /// The sampler refused the task, or its output cannot be read.
-    Error,
-    /// The sampler panicked, faulted or exited with a failure.
-    Crashed,
-    /// The job reached its time limit.
-    Timeout,
-    /// The job reached its memory limit.
-    OutOfMemory,
-    /// Something else ended the job's process, so the next run tries again.
-    Killed,
-    /// The job has not run yet.
-    #[default]
-    Pending,
-}
-
-impl Status {
-    /// The word that tables show.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Invalid => "invalid",
-            Self::Incomplete => "incomplete",
-            Self::BadModel => "bad_model",
-            Self::Error => "error",
-            Self::Crashed => "crashed",
-            Self::Timeout => "timeout",
-            Self::OutOfMemory => "out_of_memory",
-            Self::Killed => "killed",
-            Self::Pending => "pending",
-        }
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 /// One job of a series.
 #[derive(Clone, Debug)]
 pub struct SampleRecord {
@@ -148,6 +97,9 @@ pub struct JobRecord {
     /// Why it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Whether it failed for want of a larger machine, so that the next run tries again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_transient: bool,
     /// Its sample, sound or not.
     pub sample: Option<SampleId>,
     /// The covered share of the valid interactions.
@@ -178,6 +130,7 @@ impl JobRecord {
             new.is_none() || new > old
         }
         match self.status {
+            _ if self.is_transient => true,
             Status::Pending | Status::Killed => true,
             Status::Timeout => is_raised(self.limits.time_limit, limits.time_limit),
             Status::OutOfMemory => is_raised(self.limits.memory_limit, limits.memory_limit),
@@ -205,7 +158,7 @@ pub struct RunRecord {
     pub version: String,
     /// When it began, in UTC.
     pub started: String,
-    /// The machine's name.
+    /// The machine's name, if the experiment asks for it.
     pub host: String,
     /// Its operating system and architecture.
     pub system: String,
@@ -222,13 +175,13 @@ pub struct RunRecord {
 }
 
 impl RunRecord {
-    pub(super) fn begin() -> Self {
+    pub(super) fn begin(names_host: bool) -> Self {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             started: humantime::format_rfc3339_micros(SystemTime::now()).to_string(),
-            host: System::host_name().unwrap_or_default(),
+            host: System::host_name().filter(|_| names_host).unwrap_or_default(),
             system: format!("{} {}", System::long_os_version().unwrap_or_default(), std::env::consts::ARCH),
             cpu: system.cpus().first().map(|cpu| cpu.brand().to_owned()).unwrap_or_default(),
             memory_bytes: crate::support::memory::capacity(),

@@ -7,11 +7,13 @@ use itertools::Itertools;
 
 use super::execute::Executor;
 use super::folder::ResultFolder;
-use super::plan::{Shard, Track};
+use super::packed::SampleId;
+use super::plan::Shard;
 use super::read::Experiment;
 use super::results::{JobRecord, RunRecord};
 use super::schedule::drain;
 use super::store::Key;
+use super::track::Track;
 use crate::support::control::Control;
 use crate::support::error::{Result, bail};
 use crate::support::text::did_you_mean;
@@ -102,7 +104,7 @@ impl Experiment {
             return Ok(0);
         }
 
-        let (start, run) = (Instant::now(), RunRecord::begin());
+        let (start, run) = (Instant::now(), RunRecord::begin(self.plan.publish_host));
         let run_key = Key::of(&("run", &run, std::process::id()));
         folder.store.put(run_key, &run)?;
         let executor = Executor::new(self, folder, run_key, control);
@@ -149,7 +151,7 @@ impl Experiment {
 }
 
 /// The sample that a step of a chain builds on. After a failure, the chain starts afresh.
-fn earlier(track: &Track, records: &[JobRecord], step: usize) -> Option<super::SampleId> {
+fn earlier(track: &Track, records: &[JobRecord], step: usize) -> Option<SampleId> {
     records[track.previous(step).filter(|_| track.is_chained())?].sound_sample()
 }
 

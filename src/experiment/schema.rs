@@ -1,43 +1,16 @@
-//! The JSON Schema of experiment files, derived from the types that read them.
+//! The JSON Schema of the tables of an experiment file that no single type reads.
 
 use std::borrow::Cow;
 
-use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
-use super::file::{CommonKeys, ExperimentFile, Limits, RecordedKeys};
-use super::ordering::PrioritizerKeys;
+use super::keys::{CommonKeys, PrioritizerKeys, RecordedKeys};
 use super::outside::CommandKeys;
-use super::sweep::LISTS;
+use super::sweep::{LISTS, one_or_list};
+use crate::process::Limits;
 use crate::regression::prioritize::Factors;
-use crate::samplers::{NAMES, Settings};
-
-/// The JSON Schema that gives editors completion and checks for experiment files.
-pub fn schema() -> Value {
-    schema_of::<ExperimentFile>()
-}
-
-fn schema_of<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
-}
-
-/// The keys of a struct, each with its schema.
-pub(super) fn properties<T: JsonSchema>() -> Map<String, Value> {
-    match schema_of::<T>()["properties"].take() {
-        Value::Object(properties) => properties,
-        _ => Map::new(),
-    }
-}
-
-pub(super) fn one_or_list(one: &Value) -> Schema {
-    let mut schema = json_schema!({ "anyOf": [one, { "type": "array", "items": one, "minItems": 1 }] });
-    if let Some(description) = one.get("description") {
-        schema.insert("description".into(), description.clone());
-    }
-    schema
-}
+use crate::workflow::{Samplers, properties};
 
 fn paired() -> Value {
     json!({
@@ -62,6 +35,20 @@ impl JsonSchema for PrioritizerTable {
     }
 }
 
+/// The settings of all built-in samplers. One that several have is described for each.
+fn sampler_settings() -> Map<String, Value> {
+    let mut all = Map::new();
+    for (sampler, settings) in Samplers::default().known_settings() {
+        for (key, mut schema) in settings {
+            let text = |schema: &Value| schema["description"].as_str().unwrap_or_default().to_owned();
+            let before = all.get(&key).map(|known| text(known) + "\n").unwrap_or_default();
+            schema["description"] = format!("{before}{sampler}: {}", text(&schema)).into();
+            all.insert(key, schema);
+        }
+    }
+    all
+}
+
 pub(super) struct SamplerTable;
 
 impl JsonSchema for SamplerTable {
@@ -71,8 +58,8 @@ impl JsonSchema for SamplerTable {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let mut common = properties::<CommonKeys>();
-        common["name"]["examples"] = NAMES.iter().chain(&["recorded"]).copied().collect();
-        let parts = [common, properties::<Settings>(), properties::<RecordedKeys>(), properties::<CommandKeys>()];
+        common["name"]["examples"] = Samplers::default().names().chain(["recorded"]).collect();
+        let parts = [common, sampler_settings(), properties::<RecordedKeys>(), properties::<CommandKeys>()];
         let mut keys = properties::<Limits>();
         for (key, one) in parts.into_iter().flatten() {
             let schema = if LISTS.contains(&key.as_str()) { one } else { one_or_list(&one).to_value() };

@@ -6,17 +6,18 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::input::Input;
 use super::packed::PackedModel;
-use super::plan::{Change, SettingValues, Subject, VersionRecord};
+use super::plan::{Change, Subject, VersionRecord};
 use super::store::Key;
 use crate::coverage::Relation;
-use crate::model::history::{History, clause_digests};
-use crate::model::{FeatureScope, Model};
+use crate::model::history::clause_digests;
+use crate::model::{Lit, Model};
 use crate::solver::{self, Solver};
 use crate::stability::{FeatureChanges, Renames};
 use crate::support::control::Control;
 use crate::support::error::{Result, bail};
-use crate::support::text::did_you_mean;
+use crate::workflow::Pin;
 
 /// So many likely renames are shown for one break.
 const RENAMES_SUGGESTED: usize = 3;
@@ -24,51 +25,31 @@ const RENAMES_SUGGESTED: usize = 3;
 /// So many distinct versions are read at a time.
 const BATCH: usize = 64;
 
-/// The models of a subject, wherever they come from.
+/// What the experiment names that no version so far has.
 #[derive(Clone)]
-pub(super) struct Input {
-    pub name: String,
-    pub settings: SettingValues,
-    pub history: Arc<History>,
-    pub scope: FeatureScope,
-    pub is_history: bool,
-    /// The positions of the versions that may be unlike their neighbours.
-    pub accepted: Vec<usize>,
-    pub renames: Renames,
+pub(super) struct Unmet<'a> {
+    /// The features of groups.
+    pub members: FxHashSet<&'a str>,
+    pub pins: Vec<&'a Pin>,
+    /// The columns of the kept rows.
+    pub kept: Vec<&'a str>,
 }
 
-impl Input {
-    pub fn new(name: String, history: History) -> Self {
-        Self {
-            name,
-            settings: SettingValues::new(),
-            history: Arc::new(history),
-            scope: FeatureScope::default(),
-            is_history: false,
-            accepted: Vec::new(),
-            renames: Renames::default(),
-        }
+impl Unmet<'_> {
+    /// What is left after one more model.
+    fn after(&self, model: &Model) -> Self {
+        let mut left = self.clone();
+        let relation = if left.members.is_empty() { Relation::default() } else { Relation::of(model) };
+        left.members.retain(|name| !relation.can_group(name, model));
+        left.pins.retain(|pin| !pin.applies_to(model));
+        left.kept.retain(|name| model.find_ignoring_case(name).is_none());
+        left
     }
 
-    /// Fails if a rename took effect in no version, which means a misspelt name.
-    fn ensure_renames_apply(&self, records: &[VersionRecord], come_and_go: &[String]) -> Result<()> {
-        let applied = records.iter().flat_map(|record| &record.renames.0);
-        let used: FxHashSet<&str> =
-            applied.flat_map(|(old, new)| self.renames.lineage(old).take_while(move |name| name != new)).collect();
-        let Some((old, new)) = self.renames.0.iter().find(|(old, _)| !used.contains(old.as_str())) else {
-            return Ok(());
-        };
-        let unknown = [old, new].into_iter().find(|name| !come_and_go.contains(name));
-        let hint = unknown.map(|name| did_you_mean(name, come_and_go.iter().map(String::as_str))).unwrap_or_default();
-        bail!(
-            UnknownName,
-            "in the history `{}`, no version drops `{old}` and brings `{new}`{hint}; correct `rename`",
-            self.name
-        )
-    }
-
-    pub fn model(&self, version: usize) -> Result<Model> {
-        self.history.model(&self.history.versions()[version], self.scope)
+    fn intersect(&mut self, other: &Self) {
+        self.members.retain(|name| other.members.contains(name));
+        self.pins.retain(|pin| other.pins.contains(pin));
+        self.kept.retain(|name| other.kept.contains(name));
     }
 }
 
@@ -79,19 +60,18 @@ struct Outline<'a> {
     clause_count: usize,
     /// Hashes of the clauses, by the names of their variables.
     clauses: FxHashSet<u64>,
-    /// Those of the sought names that a group may list.
-    groupable: FxHashSet<&'a str>,
+    unmet: Unmet<'a>,
 }
 
 impl<'a> Outline<'a> {
-    fn new(model: &Model, input: &Input, sought: &FxHashSet<&'a str>) -> Self {
-        let relation = if sought.is_empty() { Relation::default() } else { Relation::of(model) };
+    fn new(model: &Model, kept: &[Vec<Lit>], input: &Input, sought: &Unmet<'a>) -> Self {
+        let key = PackedModel::new(model).key();
         Self {
-            key: PackedModel::new(model).key(),
+            key: if kept.is_empty() { key } else { Key::of(&(key, kept)) },
             features: model.features().clone(),
             clause_count: model.cnf().clauses().len(),
             clauses: clause_digests(model, |name| input.renames.lineage(name).last().unwrap_or(name)).collect(),
-            groupable: sought.iter().copied().filter(|name| relation.can_group(name, model)).collect(),
+            unmet: sought.after(model),
         }
     }
 
@@ -104,21 +84,16 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Describes each version, and strikes the features that it has from `unseen`. Fails if a model
+/// Describes each version, and strikes what it has from the `unmet`. Fails if a model
 /// does not belong in its history. Only if it `may_solve` does it find unsatisfiable models.
-pub(super) fn survey(
-    input: &Input,
-    may_solve: bool,
-    unseen: &mut FxHashSet<&str>,
-    control: &Control,
-) -> Result<Subject> {
-    let sought = unseen.clone();
+pub(super) fn survey(input: &Input, may_solve: bool, unmet: &mut Unmet, control: &Control) -> Result<Subject> {
+    let sought = unmet.clone();
     let outline = |version: usize| {
-        let model = input.model(version)?;
+        let (model, kept) = input.model(version)?;
         if may_solve && Solver::new(model.cnf()).solve(&[]).is_none() {
             return Err(solver::unsatisfiable(&model));
         }
-        Ok(Outline::new(&model, input, &sought))
+        Ok(Outline::new(&model, &kept, input, &sought))
     };
     let versions = input.history.versions();
     let mut at = 0;
@@ -146,7 +121,7 @@ pub(super) fn survey(
             }));
             records[equal.start].change = None;
             let Ok(outline) = outline else { continue };
-            unseen.retain(|name| !outline.groupable.contains(name));
+            unmet.intersect(&outline.unmet);
             if let Some((from, before)) = previous.take().filter(|_| input.is_history) {
                 let carried = input.renames.carry(&before.features, &outline.features)?;
                 let renamed = before.features.iter().zip(carried.iter()).filter(|(old, new)| old != new);

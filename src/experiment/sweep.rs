@@ -4,17 +4,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 use toml::Spanned;
 
-use super::plan::SettingValues;
-use super::schema;
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::Lines;
 use crate::support::text::did_you_mean;
+use crate::workflow::{SettingValues, parse, properties};
 
 /// Keys whose value is a list by nature.
 pub(super) const LISTS: [&str; 3] = ["command", "files", "paired"];
@@ -45,7 +44,7 @@ impl<T: JsonSchema> JsonSchema for Sweep<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        schema::one_or_list(generator.subschema_for::<T>().as_value())
+        one_or_list(generator.subschema_for::<T>().as_value())
     }
 }
 
@@ -135,19 +134,23 @@ impl Lists {
 impl Combination<'_> {
     /// Removes and interprets the keys that `T` has, all of which must be optional.
     pub fn take<T: DeserializeOwned + JsonSchema>(&mut self) -> Result<T> {
-        let own = schema::properties::<T>().into_iter().filter_map(|(key, _)| self.values.remove_entry(&key)).collect();
+        let own = properties::<T>().into_iter().filter_map(|(key, _)| self.values.remove_entry(&key)).collect();
         self.check_each::<T>(&own)?;
         parse(&own)
     }
 
     /// Interprets one key at a time, so that an error has the key's line.
-    pub fn check_each<T: DeserializeOwned>(&self, values: &SettingValues) -> Result<()> {
+    fn check_each<T: DeserializeOwned>(&self, values: &SettingValues) -> Result<()> {
         values.iter().try_for_each(|(key, value)| {
             self.lists.at(key, parse::<T>(&[(key.clone(), value.clone())].into()).map(drop))
         })
     }
 }
 
-pub(super) fn parse<T: DeserializeOwned>(values: &SettingValues) -> Result<T> {
-    Ok(serde_json::from_value(Value::Object(values.clone().into_iter().collect()))?)
+pub(super) fn one_or_list(one: &Value) -> Schema {
+    let mut schema = json_schema!({ "anyOf": [one, { "type": "array", "items": one, "minItems": 1 }] });
+    if let Some(description) = one.get("description") {
+        schema.insert("description".into(), description.clone());
+    }
+    schema
 }

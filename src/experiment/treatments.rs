@@ -7,17 +7,19 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file::{CommonKeys, Limits, RecordedKeys};
+use super::input::Input;
+use super::keys::{CommonKeys, RecordedKeys};
 use super::outside::{CommandKeys, FileKeys, Outside};
 use super::plan::{COMMAND, RECORDED, Treatment};
-use super::read::Reader;
+use super::reader::Reader;
 use super::store::Key;
-use super::survey::Input;
 use super::sweep::{Combination, Lists, Sweep};
 use crate::coverage::{Criterion, ensure_supported};
+use crate::process::Limits;
 use crate::sample::Recording;
-use crate::samplers::{self, Sampler, Settings};
+use crate::samplers::{Sampler, ensure_able};
 use crate::support::error::{Error, Locate, Result, bail};
+use crate::workflow::{Scrutiny, SettingValues, Terms};
 
 /// Where a treatment's samples come from.
 pub(super) enum Source {
@@ -27,12 +29,12 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// Whether a sample that misses an interaction fails its job.
-    pub fn promises_coverage(&self) -> bool {
+    /// What is expected of its samples' coverage.
+    pub fn scrutiny(&self) -> Scrutiny {
         match self {
-            Self::Sampler(sampler) => sampler.promises_coverage(),
-            Self::Outside(outside) => outside.promises_coverage(),
-            Self::Recording(_) => false,
+            Self::Sampler(sampler) => Scrutiny::for_sampler(&**sampler),
+            Self::Outside(outside) if outside.promises_coverage() => Scrutiny::Complete,
+            Self::Outside(_) | Self::Recording(_) => Scrutiny::Measured,
         }
     }
 }
@@ -56,7 +58,8 @@ pub(super) fn treatments(reader: &Reader, inputs: &[Input]) -> Result<Vec<(Treat
         let line = reader.line(entry);
         for combination in lists.combinations().at_line(line)? {
             let (treatment, source) = builder.treatment(combination, &lists).at_line(line)?;
-            if !seen.insert((treatment.label.clone(), treatment.seed, treatment.describe_settings())) {
+            let spelling = Key::of(&treatment.settings);
+            if !seen.insert((treatment.label.clone(), treatment.seed, treatment.describe_settings(), spelling)) {
                 bail!(BadRequest at line, "`{}` stands twice with the same settings; remove one, or give it a `label`", treatment.label);
             }
             treatments.push((treatment, source));
@@ -98,11 +101,8 @@ impl Builder<'_> {
             (true, _) => (COMMAND, self.outside(&mut keys, lists)?),
             (false, Some(name)) if name == RECORDED => (RECORDED, self.recording(&mut keys, lists)?),
             (false, Some(name)) => {
-                if !host.adds(name) {
-                    keys.check_each::<Settings>(&keys.values)?;
-                }
-                let sampler = lists.at("name", host.sampler(name, &keys.values))?;
-                samplers::ensure_strength(&*sampler, name, strength)?;
+                let sampler = self.sampler(name, &keys.values, lists)?;
+                ensure_able(&*sampler, &format!("`{name}`"), strength, file.keep.is_some())?;
                 let key = Key::of(&(name, sampler.revision()));
                 (name.as_str(), (Source::Sampler(sampler), key, BTreeMap::new()))
             }
@@ -110,22 +110,34 @@ impl Builder<'_> {
                 bail!(
                     BadRequest,
                     "a [[sampler]] needs a `command` or a `name`: one of {}, {RECORDED}",
-                    samplers::NAMES.join(", ")
+                    host.samplers.names().join(", ")
                 )
             }
         };
         ensure_supported(strength)?;
-        if host.worker.is_none() && (sampler == COMMAND || limits != Limits::default()) {
-            bail!(
-                BadRequest,
-                "limits and outside samplers need worker processes; name their command with `Host::with_worker`"
-            );
+        if sampler == COMMAND || limits != Limits::default() {
+            host.worker()?;
         }
 
         let groups = file.group.iter().map(|group| group.get_ref().clone()).collect_vec();
         let nameless_groups = groups.iter().map(|group| (group.strength, group.features.iter().sorted().collect_vec()));
-        let fingerprint = Key::of(&(source_key, &keys.values, strength, nameless_groups.collect_vec()));
+        let mut decisive = keys.values.clone();
         settings.extend(keys.values);
+        let unseeded = match &source {
+            Source::Sampler(_) => match host.samplers.spelt_defaults(sampler, &settings) {
+                Some(defaults) => {
+                    decisive.retain(|key, _| !defaults.contains(key));
+                    defaults
+                }
+                // Any of them might spell out a default.
+                None => settings.keys().cloned().collect(),
+            },
+            Source::Outside(_) => Outside::spelt_defaults(&settings),
+            Source::Recording(_) => Vec::new(),
+        };
+        let min_coverage = Terms::checked_minimum(file.min_coverage)?;
+        let fingerprint = Key::of(&(source_key, decisive, strength, nameless_groups.collect_vec()));
+        let fingerprint = min_coverage.map_or(fingerprint, |minimum| Key::of(&(fingerprint, minimum)));
         let treatment = Treatment {
             label: common.label.or(name.clone()).unwrap_or_default(),
             sampler: sampler.to_owned(),
@@ -134,6 +146,8 @@ impl Builder<'_> {
             shuffle: common.shuffle.unwrap_or(false),
             reseed: common.reseed.unwrap_or_default(),
             settings,
+            unseeded,
+            min_coverage,
             limits,
             is_chained: match &source {
                 Source::Sampler(sampler) => sampler.follows_history(),
@@ -144,6 +158,19 @@ impl Builder<'_> {
             files,
         };
         Ok((treatment, source))
+    }
+
+    /// A sampler by name. An error has the line of the key without which it would be another.
+    fn sampler(&self, name: &str, settings: &SettingValues, lists: &Lists) -> Result<Box<dyn Sampler>> {
+        let samplers = &self.reader.host.samplers;
+        samplers.named(name, settings).or_else(|error| {
+            let is_to_blame = |key: &&String| {
+                let mut others = settings.clone();
+                others.remove(*key);
+                samplers.named(name, &others).err().as_ref() != Some(&error)
+            };
+            lists.at(settings.keys().find(is_to_blame).map_or("name", String::as_str), Err(error.clone()))
+        })
     }
 
     fn outside(&mut self, keys: &mut Combination, lists: &Lists) -> Result<Fingerprinted> {

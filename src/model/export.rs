@@ -4,12 +4,14 @@ use std::io::Write;
 
 use itertools::Itertools;
 
+use super::formats::dimacs::is_dimacs;
 use super::formats::dimacs::{TYPE_WORDS, is_helper_name, without_symbol_type};
 use super::limits::MAX_VARIABLES;
 use super::names::{ARTIFICIAL_ROOT, HELPER_PREFIX};
 use super::{Lit, Model, Role, inverse};
 use crate::support::error::{Result, bail};
 use crate::support::files::escape_xml;
+use crate::support::files::{FileKind, Recognizer};
 
 const NUMBER_BYTES: usize = MAX_VARIABLES.ilog10() as usize + 1;
 
@@ -20,6 +22,16 @@ fn padded(number: usize) -> [u8; NUMBER_BYTES] {
 }
 
 impl Model {
+    /// The files that [`write_dimacs`](Self::write_dimacs) may replace.
+    pub(crate) const DIMACS_FILE: FileKind<'static> =
+        FileKind { name: "a DIMACS file", is_one: Recognizer::Start(&is_dimacs) };
+
+    /// Those that [`write_xml`](Self::write_xml) may replace. A model with a tree of its own is none.
+    pub(crate) const XML_FILE: FileKind<'static> = FileKind {
+        name: "a converted model",
+        is_one: Recognizer::Start(&|text| text.contains("<featureModel") && text.contains(ARTIFICIAL_ROOT)),
+    };
+
     /// Writes the model as DIMACS. Each variable gets its place among the declarations as its number,
     /// and those that do not count are marked as auxiliary.
     pub fn write_dimacs(&self, out: &mut dyn Write) -> Result<()> {

@@ -3,7 +3,7 @@
 use crate::support::bits::{self, Bits, Member, Row, SetBuf, set_type};
 
 /// A variable with a value. Variable `v` has the literals `2v` (selected) and `2v + 1`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Lit(u32);
 
 impl Lit {

@@ -7,12 +7,12 @@ use maud::{PreEscaped, html};
 
 use super::chart::{self, GREY, MAX_POINTS, Trace};
 use super::frame::Frame;
-use super::output::Content;
+use super::output::{Content, write_all};
 use super::sheet::Sheet;
 use super::{Table, page};
 use crate::coverage::{Basis, Cumulative, Level, Step};
-use crate::support::error::{Locate, Result, bail};
-use crate::support::files::write_atomically;
+use crate::support::error::{Result, bail};
+use crate::support::files::OutputFolder;
 
 /// The files that [`write_cumulative`] writes: the table, the curve and the page.
 pub const CUMULATIVE_FILES: [&str; 3] = ["cumulative.csv", "cumulative.svg", "cumulative.html"];
@@ -41,11 +41,8 @@ pub fn write_cumulative(cumulative: &Cumulative, name: &str, folder: &Path) -> R
         (sheet.html())
     };
     let contents = [Content::Csv(&table.frame), Content::Text(svg), Content::Text(page::document(name, &body))];
-    std::fs::create_dir_all(folder).in_file(folder)?;
-    for (file, content) in CUMULATIVE_FILES.iter().zip(contents) {
-        write_atomically(&folder.join(file), |mut out| content.write(&mut out))?;
-    }
-    Ok(())
+    let files = CUMULATIVE_FILES.map(str::to_owned).into_iter().zip(contents).collect_vec();
+    write_all(&OutputFolder::new(folder, ".sampline-cumulative.json"), &files)
 }
 
 /// The valid, covered and new interactions, if they were counted.

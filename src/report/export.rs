@@ -11,7 +11,7 @@ use crate::experiment::{ResultFolder, Series};
 use crate::sample::Format;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail};
-use crate::support::files::write_atomically;
+use crate::support::files::{FileKind, OutputFile, Recognizer};
 
 /// Which jobs to export. What is not given does not narrow the choice.
 #[derive(Clone, Debug, Default)]
@@ -73,7 +73,10 @@ pub fn export(
             folder.sample(id)?.write_as(place.join(format!("{version}{status}{extension}")), format, None)?;
         }
         if let Some(log) = folder.log(job)? {
-            write_atomically(&place.join(format!("{version}.stderr.txt")), |out| Ok(out.write_all(log.as_bytes())?))?;
+            // A tool may say anything, so only its name tells a log.
+            let kind = FileKind { name: "a log", is_one: Recognizer::Start(&|_| true) };
+            let file = OutputFile::claim(&place.join(format!("{version}.stderr.txt")), kind)?;
+            file.write(|out| Ok(out.write_all(log.as_bytes())?))?;
         }
         progress.step()
     })?;

@@ -1,8 +1,7 @@
 //! The files of a report.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -14,8 +13,9 @@ use super::cells::subject_name;
 use super::sheet::Sheet;
 use super::{Report, figures, orderings, page};
 use crate::experiment::{Plan, RunRecord};
-use crate::support::error::{Locate, Result, error};
-use crate::support::files::managed::{is_inside, remove_empty_parents};
+use crate::support::control::Control;
+use crate::support::error::{Locate, Result};
+use crate::support::files::OutputFolder;
 use crate::support::files::table::defused;
 
 const PROVENANCE: &str = "provenance.json";
@@ -23,14 +23,17 @@ const PROVENANCE: &str = "provenance.json";
 /// Where a report goes that would replace a better one.
 const FAILED: &str = "failed";
 
-/// The start of the name of a folder in which a report is being written.
-const DRAFT: &str = ".sampline-draft";
+/// The record of a report's files.
+const MANIFEST: &str = ".sampline-report.json";
 
 /// What the next report needs to know of this one.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Inventory {
+    /// Equal for reports of the same experiment file on the same inputs.
+    experiment_hash: String,
     failed_jobs: usize,
-    files: Vec<PathBuf>,
+    files: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -51,23 +54,26 @@ pub(super) enum Content<'a> {
 }
 
 impl Report<'_> {
-    /// Writes the report into `folder` or, if that holds one with fewer failed jobs, into its
-    /// subfolder `failed`. Returns where it went.
+    /// Writes the report into `folder`. If that holds one of the very same experiment with fewer failed
+    /// jobs, it goes into the subfolder `failed` instead. Returns where it went.
     pub fn write_unless_worse(&self, folder: &Path) -> Result<PathBuf> {
-        let aside = folder.join(FAILED);
-        if folder.join(PROVENANCE).exists() && self.results.unfinished() > Inventory::read(folder).failed_jobs {
+        let (aside, before) = (folder.join(FAILED), Inventory::read(folder));
+        if self.results.unfinished() > before.failed_jobs && before.experiment_hash == self.experiment_hash() {
             return self.write(&aside).map(|()| aside);
         }
         self.write(folder)?;
-        if aside.join(PROVENANCE).exists() {
-            let outdated = Inventory::read(&aside).files.into_iter().chain([PROVENANCE.into()]);
-            remove(&aside, outdated);
-            _ = fs::remove_dir(aside);
+        if aside.is_dir() {
+            output(&aside)?.clear()?;
         }
         Ok(folder.to_owned())
     }
 
-    /// Writes all files, and removes those that only the folder's earlier report had.
+    fn experiment_hash(&self) -> String {
+        let plan = &self.results.plan;
+        format!("{:032x}", xxhash_rust::xxh3::xxh3_128(format!("{}{}", plan.key(), plan.text).as_bytes()))
+    }
+
+    /// Writes all files in place of the folder's earlier report, or none.
     pub fn write(&self, folder: &Path) -> Result<()> {
         let mut figures = figures::figures(&self.cells)?;
         figures.extend(orderings::figures(self.results)?);
@@ -88,15 +94,10 @@ impl Report<'_> {
                 .push((format!("figures/{}-{}.svg", subjects[figure.subject], figure.kind), Content::Text(figure.svg)));
         }
 
-        // All files are written before any replaces an old one, so a full disk leaves the old report whole.
-        fs::create_dir_all(folder).in_file(folder)?;
-        let before = Inventory::read(folder);
-        before.ensure_owns(folder, files.iter().map(|(name, _)| name.as_str()))?;
-        remove_abandoned_drafts(folder);
-        let draft = tempfile::Builder::new().prefix(DRAFT).tempdir_in(folder).in_file(folder)?;
         let inventory = Inventory {
+            experiment_hash: self.experiment_hash(),
             failed_jobs: self.results.unfinished(),
-            files: files.iter().map(|(name, _)| name.into()).collect(),
+            files: files.iter().map(|(name, _)| name.clone()).collect(),
         };
         let provenance = Provenance {
             format: 1,
@@ -107,31 +108,38 @@ impl Report<'_> {
             experiment: &self.results.plan,
         };
         files.push((PROVENANCE.into(), Content::Text(serde_json::to_string_pretty(&provenance)? + "\n")));
-        let drafted = |at: usize| draft.path().join(at.to_string());
-        let write = |(at, (name, content)): (usize, &(String, Content))| {
-            let file = fs::File::create(drafted(at)).in_file(folder.join(name))?;
-            content.write(&mut std::io::BufWriter::new(file)).in_file(folder.join(name))
-        };
-        files.par_iter().enumerate().with_max_len(1).try_for_each(write)?;
-        for (at, path) in files.iter().map(|(name, _)| folder.join(name)).enumerate() {
-            fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| fs::rename(drafted(at), &path))
-                .in_file(&path)?;
-        }
-        let current: HashSet<_> = inventory.files.iter().collect();
-        remove(folder, before.files.into_iter().filter(|file| !current.contains(file)));
-        Ok(())
+        write_all(&output(folder)?, &files)
     }
 }
 
+/// The place of a report in a folder. Where no manifest records its files, its provenance does.
+fn output(folder: &Path) -> Result<OutputFolder<'_>> {
+    let output = OutputFolder::new(folder, MANIFEST);
+    output.adopt(|| {
+        let mut files = Inventory::read(folder).files;
+        files.extend((!files.is_empty()).then(|| PROVENANCE.to_owned()));
+        files
+    })?;
+    Ok(output)
+}
+
+/// Writes named contents in place of the earlier ones.
+pub(super) fn write_all(output: &OutputFolder, files: &[(String, Content)]) -> Result<()> {
+    let render =
+        |(name, content): &(String, Content)| Ok((name.clone(), content.bytes().in_file(output.folder.join(name))?));
+    let files: BTreeMap<String, Vec<u8>> = files.par_iter().with_max_len(1).map(render).collect::<Result<_>>()?;
+    output.replace(&files, Vec::as_slice, &Control::default())
+}
+
 impl Content<'_> {
-    pub fn write(&self, out: &mut (impl Write + Send)) -> Result<()> {
+    fn bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
         match self {
-            Self::Text(text) => out.write_all(text.as_bytes())?,
-            Self::Csv(frame) => CsvWriter::new(&mut *out).finish(&mut for_spreadsheets(frame)?)?,
-            Self::Parquet(frame) => _ = ParquetWriter::new(&mut *out).finish(&mut (*frame).clone())?,
+            Self::Text(text) => bytes.extend(text.as_bytes()),
+            Self::Csv(frame) => CsvWriter::new(&mut bytes).finish(&mut for_spreadsheets(frame)?)?,
+            Self::Parquet(frame) => _ = ParquetWriter::new(&mut bytes).finish(&mut (*frame).clone())?,
         }
-        Ok(out.flush()?)
+        Ok(bytes)
     }
 }
 
@@ -139,41 +147,6 @@ impl Inventory {
     /// Empty if the folder has no report.
     fn read(folder: &Path) -> Self {
         fs::read(folder.join(PROVENANCE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
-    }
-
-    /// Fails if a file to be written exists, and the earlier report did not write it.
-    fn ensure_owns<'a>(&self, folder: &Path, names: impl Iterator<Item = &'a str>) -> Result<()> {
-        let own: HashSet<&Path> = self.files.iter().map(PathBuf::as_path).collect();
-        let names = names.chain(own.is_empty().then_some(PROVENANCE));
-        let mut unknown = names.filter(|name| !own.contains(Path::new(name))).map(|name| folder.join(name));
-        match unknown.find(|path| path.exists()) {
-            // A report that was killed leaves its draft, and may have left files that it had not listed yet.
-            Some(path) if drafts(folder).next().is_none() => {
-                Err(error!("no report wrote this file, so it stays; move it, or choose another --out").in_file(path))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-fn drafts(folder: &Path) -> impl Iterator<Item = fs::DirEntry> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT))
-}
-
-/// Removes the drafts of runs that were killed. No report takes an hour to write.
-fn remove_abandoned_drafts(folder: &Path) {
-    let age = |draft: &fs::DirEntry| draft.metadata().ok()?.modified().ok()?.elapsed().ok();
-    for draft in drafts(folder).filter(|draft| age(draft).is_some_and(|age| age.as_secs() > 3600)) {
-        _ = fs::remove_dir_all(draft.path());
-    }
-}
-
-/// Removes files below a folder, and the folders that this leaves empty.
-fn remove(folder: &Path, files: impl Iterator<Item = PathBuf>) {
-    for file in files.filter(|file| is_inside(file)) {
-        _ = fs::remove_file(folder.join(&file));
-        remove_empty_parents(folder, &file);
     }
 }
 

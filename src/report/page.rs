@@ -182,9 +182,13 @@ fn failures(results: &Results) -> Sheet {
 }
 
 fn machines(runs: &[RunRecord]) -> Sheet {
+    let unnamed = usize::from(runs.iter().all(|run| run.host.is_empty()));
     let rows = runs.iter().map(|run| {
         let RunRecord { started, version, host, system, cpu, .. } = run.clone();
-        vec![started, version, host, system, cpu, HumanBytes(run.memory_bytes).to_string(), run.threads.to_string()]
+        let cells =
+            [host, started, version, system, cpu, HumanBytes(run.memory_bytes).to_string(), run.threads.to_string()];
+        cells[unnamed..].to_vec()
     });
-    Sheet::of_text("provenance.json", &["started", "version", "host", "system", "processor", "memory", "threads"], rows)
+    let header = ["host", "started", "version", "system", "processor", "memory", "threads"];
+    Sheet::of_text("provenance.json", &header[unnamed..], rows)
 }

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
+use super::complete::selected;
 use super::folder::TextFile;
 use super::partial::{PartialRow, Resolver};
-use super::table::writer::selected;
 use super::{PartialSample, Sample};
 use crate::model::{ARTIFICIAL_ROOT, Model, Role, name_key};
 use crate::support::bits::{Bits, Row, SetBuf};

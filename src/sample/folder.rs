@@ -1,6 +1,5 @@
 //! Samples that are a folder with a file per configuration.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -11,8 +10,7 @@ use crate::model::limits::ensure_at_most;
 use crate::support::bits::{BitMatrix, Row};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail};
-use crate::support::files::managed::Managed;
-use crate::support::files::{self, into_text, visit_files};
+use crate::support::files::{self, OutputFolder, into_text, visit_files};
 use crate::support::text::some_of;
 
 /// A file of one configuration.
@@ -49,6 +47,7 @@ pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Vec<TextFile>>
         if let Some(format) = format.filter(|format| !format.is_folder()) {
             bail!("a sample in the format `{format}` is one file, not a folder or archive");
         }
+        output(path).finish_interrupted()?;
         let extension = |names: &[String]| extension_of(names.last()?);
         let fits = |found| format.is_none_or(|format| format.file_extension() == Some(found));
         let (mut found, mut bytes) = (Vec::new(), 0);
@@ -78,22 +77,19 @@ pub(super) fn read(path: &Path, format: Option<Format>) -> Result<Vec<TextFile>>
     list().in_file(path)
 }
 
+/// The folder of a sample. Any other file of a configuration in it would be read as one more row.
+pub(super) fn output(folder: &Path) -> OutputFolder<'_> {
+    OutputFolder { folder, manifest: ".sampline.json", passes_for_ours: |name| extension_of(name).is_some() }
+}
+
 /// Writes a numbered file per row, in place of those that we wrote to the folder before.
 pub(super) fn write(
     folder: &Path,
-    extension: &str,
+    format: Format,
     rows: &BitMatrix,
     text_of: impl Fn(&Row) -> String + Sync,
 ) -> Result<()> {
-    if folder.exists() && !folder.is_dir() {
-        bail!("this is a file, but the format has a file per configuration; name a folder");
-    }
-    let mut in_the_way = Vec::new();
-    for entry in folder.exists().then(|| fs::read_dir(folder)).transpose()?.into_iter().flatten() {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        in_the_way.extend(extension_of(&name).map(|_| name));
-    }
+    let extension = format.file_extension().unwrap_or_default();
     let files = (0..rows.height()).map(|row| (format!("{:05}.{extension}", row + 1), row)).collect();
-    let managed = Managed { folder, manifest: ".sampline.json", in_the_way };
-    managed.replace(&files, |&row| text_of(&rows[row]), &Control::default())
+    output(folder).replace(&files, |&row| text_of(&rows[row]), &Control::default())
 }

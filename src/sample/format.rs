@@ -1,17 +1,12 @@
-//! The sample formats, and telling them apart.
+//! The sample formats.
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{self, TextFile};
-use super::{PartialSample, Sample, featureide, json, kconfig, numbered, pipeline, table};
-use crate::model::{FeatureScope, Model, is_dimacs};
-use crate::support::error::{Locate, Result, bail, error};
-use crate::support::files;
-use crate::support::files::is_tree;
+use crate::model::Model;
+use crate::support::error::{Result, bail, error};
 
 /// A way to store configurations.
 #[derive(
@@ -71,11 +66,6 @@ impl Format {
     /// Every format.
     pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
-    /// The format that a file or folder has. Some can only be told with the `model`.
-    pub fn of(path: &Path, model: Option<&Model>) -> Result<Self> {
-        Ok(read(path, None, model)?.1)
-    }
-
     /// Whether a sample is a folder with a file per configuration.
     pub fn is_folder(self) -> bool {
         self.file_extension().is_some()
@@ -102,11 +92,6 @@ impl Format {
         }
     }
 
-    /// Whether a sample in this format says what its features are.
-    pub(crate) fn lists_features(self) -> bool {
-        !matches!(self, Self::Matrix | Self::Kconfig | Self::FeatureideConfig)
-    }
-
     /// The usual extension of a sample that is one file.
     pub(crate) fn extension(self) -> Option<&'static str> {
         Some(match self {
@@ -129,7 +114,7 @@ impl Format {
     }
 
     /// The model, without which this format does not say what its features are.
-    fn needed(self, model: Option<&Model>) -> Result<&Model> {
+    pub(super) fn needed(self, model: Option<&Model>) -> Result<&Model> {
         match model {
             Some(model) => Ok(model),
             None => {
@@ -137,103 +122,4 @@ impl Format {
             }
         }
     }
-}
-
-/// Reads a file, folder or archive.
-pub(super) fn read(path: &Path, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {
-    if is_tree(path) {
-        return parse_files(&folder::read(path, format)?, format, model).in_file(path);
-    }
-    let file = TextFile { path: path.to_owned(), text: files::read_text(path)? };
-    let is_config = folder::extension_of(&path.to_string_lossy()) == Some("config");
-    match format.map_or(is_config, Format::is_folder) {
-        true => parse_files(&[file], format, model),
-        // FeatJAR's samples are DIMACS too, and keep their own errors.
-        false => parse(&file.text, format, model).map_err(|error| {
-            let is_model = !is_dimacs(&file.text) && Model::read(path, FeatureScope::All).is_ok();
-            if is_model {
-                error!(Mismatch, "this is a model, not a sample; `sampline sample` draws one")
-            } else {
-                error
-            }
-        }),
-    }
-    .in_file(path)
-}
-
-/// Parses one text.
-pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {
-    let text = files::without_bom(text);
-    let format = format.or_else(|| match () {
-        () if json::is_json(text) => Some(Format::Json),
-        () if featureide::is_xml(text) => Some(Format::FeatureideXml),
-        () if numbered::is_matrix(text) => Some(Format::Matrix),
-        () if is_dimacs(text) => Some(Format::FeatjarDimacs),
-        () if kconfig::starts_like_kconfig(text) => Some(Format::Kconfig),
-        () => None,
-    });
-    let (rows, format) = match format {
-        Some(format) if !format.is_readable() => {
-            bail!(Unsupported, "the format `{format}` is only written; keep the sample as CSV")
-        }
-        Some(Format::Json) => (json::parse(text)?, Format::Json),
-        Some(Format::Matrix) => (numbered::parse_matrix(text, Format::Matrix.needed(model)?)?, Format::Matrix),
-        Some(Format::FeatjarDimacs) => (numbered::parse_dimacs(text)?, Format::FeatjarDimacs),
-        Some(format) if format.is_folder() => {
-            parse_files(&[TextFile { path: Default::default(), text: text.to_owned() }], Some(format), model)?
-        }
-        _ => table::parse(text, format, model)?,
-    };
-    if rows.size() == 0 || rows.features().is_empty() {
-        bail!("the sample has no configuration; expected a header of feature names and rows of 0 and 1");
-    }
-    Ok((rows, format))
-}
-
-/// Parses a configuration from each file.
-pub(super) fn parse_files(
-    files: &[TextFile],
-    format: Option<Format>,
-    model: Option<&Model>,
-) -> Result<(PartialSample, Format)> {
-    let format = format.unwrap_or_else(|| match () {
-        () if files.iter().any(|file| featureide::is_xml(&file.text)) => Format::FeatureideXml,
-        () if files.iter().any(|file| kconfig::is_kconfig(&file.text, model)) => Format::Kconfig,
-        () => Format::FeatureideConfig,
-    });
-    let rows = match format {
-        Format::FeatureideXml => featureide::parse_xml(files),
-        Format::Kconfig => kconfig::parse(files, format.needed(model)?),
-        _ => featureide::parse_lists(files, format.needed(model)?),
-    };
-    Ok((rows?, format))
-}
-
-/// Writes a format that is one file.
-pub(super) fn write(sample: &Sample, format: Format, model: Option<&Model>, out: &mut dyn Write) -> Result<()> {
-    match format {
-        _ if format.is_folder() => {
-            bail!(BadRequest try NameOutput, "the format `{format}` has a file per configuration; name a folder")
-        }
-        Format::Csv => table::writer::write_csv(sample, out),
-        Format::Json => json::write(sample, out),
-        Format::Cargo => pipeline::write_cargo(sample, out),
-        Format::GithubMatrix => pipeline::write_github_matrix(sample, out),
-        Format::Matrix => numbered::write_matrix(sample, format.needed(model)?, out),
-        Format::FeatjarDimacs => numbered::write_dimacs(sample, out),
-        _ => table::writer::write_foreign(sample, format, out),
-    }
-}
-
-/// Writes any format to a file or folder.
-pub(super) fn write_path(sample: &Sample, format: Format, model: Option<&Model>, path: &Path) -> Result<()> {
-    let Some(extension) = format.file_extension() else {
-        return files::write_atomically(path, |out| write(sample, format, model, out));
-    };
-    let write_all = || match format {
-        Format::Kconfig => folder::write(path, extension, sample.rows(), kconfig::writer(sample, model)?),
-        Format::FeatureideXml => folder::write(path, extension, sample.rows(), featureide::xml_writer(sample)?),
-        _ => folder::write(path, extension, sample.rows(), featureide::list_writer(sample)?),
-    };
-    write_all().in_file(path)
 }

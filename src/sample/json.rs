@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::complete::{ensure_distinct, selected};
 use super::partial::{PartialRow, Place};
-use super::table::writer::selected;
-use super::{PartialSample, Sample, ensure_distinct};
+use super::{PartialSample, Sample};
 use crate::model::name_key;
 use crate::support::bits::Bits;
 use crate::support::error::{Result, bail, error};
@@ -71,4 +71,9 @@ pub(super) fn write(sample: &Sample, out: &mut dyn Write) -> Result<()> {
         write!(out, "{}\n    [{}]", if index > 0 { "," } else { "" }, selected(&names, row).join(", "))?;
     }
     Ok(writeln!(out, "\n  ]\n}}")?)
+}
+
+/// Whether a text is the start of what [`write`] writes.
+pub(super) fn starts_like_ours(text: &str) -> bool {
+    text.starts_with(&format!("{{\n  \"version\": {VERSION},\n  \"features\": ["))
 }

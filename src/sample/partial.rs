@@ -1,11 +1,11 @@
 //! Configurations that may leave features undecided. Every format is read into these first.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Format, Sample, format};
+use super::complete::{Sample, ensure_distinct};
 use crate::model::{Lit, Model, inverse, is_scaffolding, without_symbol_type};
 use crate::solver::Propagator;
 use crate::support::bits::{BitMatrix, Bits, Row, SetBuf};
@@ -60,17 +60,6 @@ impl PartialRow {
 }
 
 impl PartialSample {
-    /// Reads a file, folder or archive. Without a `format`, the content tells it. Formats that do
-    /// not list their features need the `model`.
-    pub fn read_as(path: impl AsRef<Path>, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
-        Ok(format::read(path.as_ref(), format, model)?.0)
-    }
-
-    /// Like [`read_as`](Self::read_as), for the text of one file.
-    pub fn parse_as(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<Self> {
-        Ok(format::parse(text, format, model)?.0)
-    }
-
     /// The names of the columns.
     pub fn features(&self) -> &Arc<[String]> {
         &self.features
@@ -93,6 +82,13 @@ impl PartialSample {
         let literal = |row: usize, column: usize| Some(Lit::new(variables[column]?, self.selected[row].has(column)));
         let literals = |row: usize| self.decided[row].ones().filter_map(|column| literal(row, column)).collect();
         Ok((0..self.size()).map(literals).collect())
+    }
+
+    /// The same rows without the columns that a model does not know.
+    pub(crate) fn known_to(&self, model: &Model) -> Self {
+        let names = Resolver::new(model);
+        let columns = self.features.iter().positions(|name| names.find(name).is_some()).collect_vec();
+        self.clone().with_columns(&columns, columns.iter().map(|&column| self.features[column].clone()).collect())
     }
 
     /// Gives an error the line or file that a row was read from.
@@ -161,7 +157,7 @@ impl PartialSample {
             return Ok(self);
         }
         let features: Vec<String> = self.features.iter().map(|name| known(name).unwrap_or(name).to_owned()).collect();
-        super::ensure_distinct(&features)?;
+        ensure_distinct(&features)?;
         Ok(Self { features: features.into(), ..self })
     }
 
@@ -174,9 +170,13 @@ impl PartialSample {
         };
         let (columns, features): (Vec<usize>, Vec<String>) =
             self.features.iter().enumerate().filter_map(counted).unzip();
-        super::ensure_distinct(&features)?;
+        ensure_distinct(&features)?;
+        Ok(self.with_columns(&columns, features.into()))
+    }
+
+    fn with_columns(self, columns: &[usize], features: Arc<[String]>) -> Self {
         let select = |cells: &BitMatrix| cells.select_columns(columns.iter().copied());
-        Ok(Self { features: features.into(), selected: select(&self.selected), decided: select(&self.decided), ..self })
+        Self { features, selected: select(&self.selected), decided: select(&self.decided), ..self }
     }
 
     /// Decides what follows from the rest of each row, for formats that leave some features out.

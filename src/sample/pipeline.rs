@@ -6,12 +6,25 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::Sample;
-use super::table::writer::selected;
+use super::complete::selected;
 use crate::support::error::{Result, bail};
 use crate::support::text::excerpt;
 
 /// The most jobs that GitHub Actions makes of one matrix.
 const MAX_MATRIX_JOBS: usize = 256;
+
+const CARGO_BUILD: &str = "cargo build --no-default-features";
+
+/// Whether a text has only lines that [`write_cargo`] writes.
+pub(super) fn is_cargo_list(text: &str) -> bool {
+    let is_selection =
+        |rest: &str| rest.strip_prefix(" --features ").is_some_and(|names| names.split(',').all(is_cargo_feature));
+    text.lines().all(|line| line.strip_prefix(CARGO_BUILD).is_some_and(|rest| rest.is_empty() || is_selection(rest)))
+}
+
+pub(super) fn starts_like_github_matrix(text: &str) -> bool {
+    text.starts_with(r#"{"include":[{"features":"#)
+}
 
 /// Whether Cargo reads a name as one feature. No shell gives such a name a meaning.
 fn is_cargo_feature(name: &str) -> bool {
@@ -26,7 +39,7 @@ pub(super) fn write_cargo(sample: &Sample, out: &mut dyn Write) -> Result<()> {
     for row in sample.rows().rows() {
         let features = selected(sample.features(), row).join(",");
         let flag = if features.is_empty() { "" } else { " --features " };
-        writeln!(out, "cargo build --no-default-features{flag}{features}")?;
+        writeln!(out, "{CARGO_BUILD}{flag}{features}")?;
     }
     Ok(())
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Sample;
 use super::folder::TextFile;
-use super::{Sample, format};
+use super::read::parse_files;
 use crate::model::Model;
 use crate::support::error::{Error, Locate, Result, bail};
 use crate::support::files::{Digest, Entry, Spool, into_text, visit_files};
@@ -65,6 +66,6 @@ impl Recording {
             Ok(TextFile { path: entry.path.clone(), text })
         };
         let files: Vec<TextFile> = files.iter().map(read).try_collect()?;
-        format::parse_files(&files, None, Some(model))?.0.into_complete()
+        parse_files(&files, None, Some(model))?.0.into_complete()
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, NoSettings, Outcome, Sampler, Task};
 use crate::model::{Lit, LiteralSet, inverse};
 use crate::sample::Sample;
 use crate::solver::{Compatibility, Propagator};
@@ -14,8 +14,16 @@ use crate::support::error::Result;
 use crate::support::seed;
 
 /// The IncLing sampler.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct IncLing;
+
+impl Configurable for IncLing {
+    type Settings = NoSettings;
+
+    fn configured(_: NoSettings) -> Result<Self> {
+        Ok(Self)
+    }
+}
 
 impl Sampler for IncLing {
     fn strengths(&self) -> RangeInclusive<usize> {

@@ -12,7 +12,6 @@ mod problem;
 mod random;
 mod reduction;
 mod search;
-mod settings;
 mod stable;
 #[cfg(test)]
 mod tests;
@@ -25,7 +24,6 @@ pub use incling::IncLing;
 pub use kept::kept_rows;
 pub use ordered_walk::{Chvatal, Icpl};
 pub use random::Random;
-pub use settings::{NAMES, Settings, named};
 pub use stable::Stable;
 pub use yasa::Yasa;
 
@@ -77,8 +75,24 @@ pub trait Sampler: Send + Sync {
     }
 }
 
-/// Fails unless a sampler, which messages call `name`, supports a strength.
-pub(crate) fn ensure_strength(sampler: &dyn Sampler, name: &str, strength: usize) -> Result<()> {
+/// A built-in sampler, as the command line and experiment files set it up.
+pub(crate) trait Configurable: Sampler + PartialEq + Sized + 'static {
+    /// Its settings, all of which have defaults. The comment on each is what editors show.
+    type Settings: serde::de::DeserializeOwned + schemars::JsonSchema;
+
+    fn configured(settings: Self::Settings) -> Result<Self>;
+}
+
+/// The settings of a sampler that has none.
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NoSettings {}
+
+/// Fails unless a sampler, which messages call `name`, supports a strength, and kept rows if there are any.
+pub(crate) fn ensure_able(sampler: &dyn Sampler, name: &str, strength: usize, has_kept_rows: bool) -> Result<()> {
+    if has_kept_rows && !sampler.keeps_rows() {
+        bail!(Unsupported, "{name} cannot keep rows; use `compact` or `stable`");
+    }
     match sampler.strengths().into_inner() {
         (lowest, highest) if (lowest..=highest).contains(&strength) => Ok(()),
         (only, highest) if only == highest => {
@@ -128,13 +142,9 @@ impl<'a> Task<'a> {
         Self { model, criterion, seed: 0, earlier: None, kept: &[], control: Control::default() }
     }
 
-    /// Fails if a sampler would have to ignore a part of the task.
+    /// Fails if a sampler would have to ignore the strength or the kept rows.
     pub fn ensure_supported_by(&self, sampler: &dyn Sampler) -> Result<()> {
-        ensure_strength(sampler, "this sampler", self.criterion.strength)?;
-        if !self.kept.is_empty() && !sampler.keeps_rows() {
-            bail!(Unsupported, "this sampler cannot keep rows; use `compact` or `stable`");
-        }
-        Ok(())
+        ensure_able(sampler, "this sampler", self.criterion.strength, !self.kept.is_empty())
     }
 
     fn demands(&self) -> Result<Vec<Demand>> {

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::incidence::Incidence;
 use super::prefixes::Prefixes;
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, NoSettings, Outcome, Sampler, Task};
 use crate::model::{Lit, LiteralSet};
 use crate::sample::Sample;
 use crate::solver::{Compatibility, Solver};
@@ -23,12 +23,20 @@ const FIRST_STRETCH: f64 = 8.0;
 const STRETCH_GROWTH: u64 = 6;
 
 /// Chvatal's greedy algorithm, over all interactions, valid or not.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Chvatal;
 
 /// ICPL (Johansen et al., 2012): Chvatal's walk over what the lower strength has not ruled out.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Icpl;
+
+impl Configurable for Chvatal {
+    type Settings = NoSettings;
+
+    fn configured(_: NoSettings) -> Result<Self> {
+        Ok(Self)
+    }
+}
 
 impl Sampler for Chvatal {
     fn strengths(&self) -> RangeInclusive<usize> {
@@ -38,6 +46,14 @@ impl Sampler for Chvatal {
     fn sample(&self, task: &Task) -> Result<Outcome> {
         let demand = task.plain_demand(self)?;
         walk(task, task.solver()?, demand.strength, demand.tuples_of(demand.strength))
+    }
+}
+
+impl Configurable for Icpl {
+    type Settings = NoSettings;
+
+    fn configured(_: NoSettings) -> Result<Self> {
+        Ok(Self)
     }
 }
 

@@ -1,10 +1,12 @@
 //! Random configurations, as FeatureIDE draws them.
 
+use std::num::NonZeroUsize;
+
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, Outcome, Sampler, Task};
 use crate::model::Lit;
 use crate::sample::Sample;
 use crate::solver::{self, Solver};
@@ -12,12 +14,30 @@ use crate::support::bits::Bits;
 use crate::support::error::{Result, bail};
 use crate::support::seed;
 
+/// The size that Pett et al. drew, near that of the t-wise samples of BusyBox.
+const DEFAULT_SIZE: usize = 40;
+
 /// Distinct configurations, each from a shuffled order of variables and a fair coin per decision.
 /// That is not uniform over the valid configurations.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Random {
     /// How many to draw, if the model has so many.
     pub size: usize,
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// How many configurations to draw [default: 40]
+    size: Option<NonZeroUsize>,
+}
+
+impl Configurable for Random {
+    type Settings = Settings;
+
+    fn configured(settings: Settings) -> Result<Self> {
+        Ok(Self { size: settings.size.map_or(DEFAULT_SIZE, NonZeroUsize::get) })
+    }
 }
 
 impl Sampler for Random {

@@ -1,13 +1,15 @@
 //! YASA (Krieter et al., 2020): each interaction goes into the fullest partial configuration that
 //! can take it.
 
+use std::num::NonZeroUsize;
+
 use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::incidence::Incidence;
 use super::open_rows::OpenRows;
 use super::prefixes::Prefixes;
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, Outcome, Sampler, Task};
 use crate::model::{Lit, LiteralSet, inverse};
 use crate::sample::Sample;
 use crate::solver::{Compatibility, LANES};
@@ -19,11 +21,26 @@ use crate::support::seed::{self, Random};
 const CACHED_SOLUTIONS: usize = 16 * LANES;
 
 /// The YASA sampler.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Yasa {
     /// How often to go through the interactions. Each further pass first drops the weaker
     /// configurations, and the smallest sample wins.
     pub passes: usize,
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// How often to go through the interactions [default: 1]
+    passes: Option<NonZeroUsize>,
+}
+
+impl Configurable for Yasa {
+    type Settings = Settings;
+
+    fn configured(settings: Settings) -> Result<Self> {
+        Ok(Self { passes: settings.passes.map_or(1, NonZeroUsize::get) })
+    }
 }
 
 impl Sampler for Yasa {

@@ -9,6 +9,8 @@ pub(crate) mod cost;
 mod elimination;
 mod exclusion;
 mod explain;
+#[cfg(test)]
+pub(crate) mod faults;
 mod lanes;
 mod propagator;
 

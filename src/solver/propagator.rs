@@ -39,7 +39,10 @@ impl Propagator {
             contradictory: false,
         };
         let mut scratch = Vec::new();
-        for clause in cnf.clauses() {
+        let clauses = cnf.clauses();
+        #[cfg(test)]
+        let clauses = super::faults::with_planted(clauses);
+        for clause in clauses {
             scratch.clear();
             scratch.extend(clause);
             propagator.add_clause(&mut scratch);

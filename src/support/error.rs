@@ -57,6 +57,8 @@ pub(crate) enum Remedy {
     CountExactly,
     LimitRows,
     NameModel,
+    NameStrength,
+    RelaxConstraints,
     NameOutput,
     NameOutputFormat,
     RaiseStateLimit,
@@ -108,6 +110,11 @@ impl Error {
     pub fn in_file(mut self, file: impl AsRef<Path>) -> Self {
         self.file.get_or_insert_with(|| file.as_ref().display().to_string());
         self
+    }
+
+    /// Blames the file that is being written for a failure of the system, and for any error without a file.
+    pub(crate) fn while_writing(self, file: impl AsRef<Path>) -> Self {
+        if self.kind == ErrorKind::Io { Self { file: None, line: None, ..self } } else { self }.in_file(file)
     }
 
     /// Adds what to do about it, in place of an earlier remedy.

@@ -8,5 +8,7 @@ pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod graph;
 pub(crate) mod memory;
+#[cfg(feature = "experiments")]
+pub(crate) mod msgpack;
 pub(crate) mod seed;
 pub(crate) mod text;

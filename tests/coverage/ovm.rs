@@ -10,7 +10,7 @@ use sampline::coverage::{Criterion, Group, Judge, NONE, Relation, enforcing};
 use sampline::model::{FeatureScope, Model};
 use sampline::sample::BitMatrix;
 use sampline::sample::Sample;
-use sampline::samplers::{self, Settings, Task};
+use sampline::samplers::{Budget, Compact, Sampler, Task};
 
 use crate::reading::is_valid;
 use crate::support::seeded;
@@ -119,7 +119,7 @@ fn sample_of(model: &Model, rows: &[u64]) -> Sample {
 }
 
 fn drawn(model: &Model, criterion: &Criterion) -> Sample {
-    let sampler = samplers::named("compact", &Settings { effort: Some(0), ..Settings::default() }).unwrap();
+    let sampler = Compact { budget: Budget::Effort(0), ..Compact::default() };
     sampler.sample(&Task::new(model, criterion)).unwrap().sample
 }
 

@@ -174,7 +174,7 @@ fn a_report_replaces_only_its_own_files() {
     assert_eq!(sandbox.table("a/results/study/samples.csv")[0]["sampler"], "yasa");
 
     for file in ["mine/samples.csv", "mine/provenance.json"] {
-        sandbox.write(file, "mine").refuse(&["run", "a/study.toml", "-o", "mine"], &[file, "no report wrote"]);
+        sandbox.write(file, "mine").refuse(&["run", "a/study.toml", "-o", "mine"], &[file, "not written by Sampline"]);
         assert_eq!(sandbox.read(file), "mine");
         std::fs::remove_file(sandbox.path(file)).unwrap();
     }

@@ -1,22 +1,22 @@
 //! `sampline check`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use crate::cli::choices::one_of;
-use crate::coverage::{Group, Judge, Violation, Witness, read_products};
-use crate::model::{Constraint, Lit, Model};
+use crate::coverage::{Group, Violation, Witness, read_products};
+use crate::model::{Constraint, Model};
 use crate::sample::{Format, Sample};
 use indicatif::HumanCount;
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::cli::Verdict;
-use crate::cli::goal::{Goal, GoalArguments, in_groups};
-use crate::cli::output::{print, print_json};
+use crate::cli::output::{print, print_json, say};
+use crate::cli::request::{GoalArguments, in_groups};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::text::{counted, first_few};
+use crate::workflow::{Fault, Scrutiny};
 
 /// So many faults of each kind are shown.
 const EXAMPLES: usize = 5;
@@ -36,10 +36,6 @@ pub struct Check {
     /// The format of the samples to read [default: told from their content]
     #[arg(long, value_parser = one_of::<Format>())]
     format: Option<Format>,
-
-    /// The most configurations that the sample may have
-    #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
 
     /// The proof of a lower bound: verify this one, from `sample --witness`
     #[arg(long, value_name = "FILE")]
@@ -83,39 +79,34 @@ struct Breach {
 
 impl Check {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        let Goal { model, criterion, kept, limit, min_coverage, .. } = self.goal.load()?;
-        let judge = Judge::new(model)?;
+        let request = self.goal.request()?;
+        let goal = request.resolve(request.read_model(&self.goal.path)?)?;
+        let (judge, criterion) = (goal.judge(), &goal.terms.criterion);
         let sample = read_products(&self.sample, self.format, judge.model())?;
-        let coverage = judge.measure(&sample, &criterion, EXAMPLES, control)?;
+        let verdict = goal.verify(&sample, Scrutiny::Complete, EXAMPLES, control)?;
+        let (mut passes, coverage) = (verdict.passes(), verdict.coverage.unwrap_or_default());
         let describe =
             |literals: &Vec<_>| literals.iter().rev().map(|&literal| judge.model().describe(literal)).collect();
         let breach = |&row: &usize| Breach::of(judge.model(), &sample, row);
 
-        let mut faults = lost_rows(&kept, &sample);
-        let limit = self.limit.or(limit);
-        faults.extend(
-            limit
-                .filter(|limit| sample.size() > limit.get())
-                .map(|limit| format!("the sample is larger than the limit of {limit}")),
-        );
-        faults.extend(
-            min_coverage
-                .filter(|&least| coverage.ratio() < least)
-                .map(|least| format!("the coverage is below the minimum of {least}")),
-        );
+        // Invalid rows and gaps are shown with their examples.
+        let others =
+            verdict.faults.iter().filter(|fault| !matches!(fault, Fault::InvalidRows(_) | Fault::Incomplete(_)));
+        let mut faults = others.map(Fault::to_string).collect_vec();
         let mut lower_bound = None;
         if let Some(path) = &self.witness {
             let witness = Witness::read(path, judge.model())?;
-            match judge.refute(&witness, &criterion, control)? {
+            match judge.refute(&witness, criterion, control)? {
                 Some(flaw) => faults.push(format!("{} proves nothing: {flaw}", path.display())),
                 None => lower_bound = Some(witness.bound()),
             }
+            passes &= lower_bound.is_some();
         }
         let findings = Findings {
             valid: coverage.is_valid(),
             complete: coverage.is_complete(),
             t: criterion.strength,
-            groups: criterion.groups,
+            groups: criterion.groups.clone(),
             configurations: sample.size(),
             invalid_configurations: coverage.invalid_rows.iter().map(|row| row + 1).collect(),
             violations: coverage.invalid_rows.iter().take(EXAMPLES).filter_map(breach).collect(),
@@ -128,17 +119,14 @@ impl Check {
             percent: coverage.percent(),
         };
         if self.json { print_json(&findings) } else { print(findings.text()) }?;
-        // A limit excuses gaps only in a sample that has used it up.
-        let is_full = limit.is_some_and(|limit| sample.size() >= limit.get());
-        let is_enough = findings.complete || min_coverage.is_some() || is_full;
-        Ok(Verdict::passed_if(findings.valid && is_enough && findings.faults.is_empty()))
+        let is_full = goal.terms.limit.is_some_and(|limit| sample.size() == limit.get());
+        if is_full && verdict.faults.iter().any(|fault| matches!(fault, Fault::Incomplete(_))) {
+            say!(
+                "the sample has used up its limit; say how much coverage is enough with --min-coverage or `min_coverage`"
+            );
+        }
+        Ok(Verdict::passed_if(passes))
     }
-}
-
-/// A fault for each kept row that is not in its place.
-fn lost_rows(kept: &[Vec<Lit>], sample: &Sample) -> Vec<String> {
-    let is_lost = |&row: &usize| row >= sample.size() || !kept[row].iter().all(|lit| lit.holds_in(&sample.rows()[row]));
-    (0..kept.len()).filter(is_lost).map(|row| format!("configuration {0} is not kept row {0}", row + 1)).collect()
 }
 
 impl Breach {

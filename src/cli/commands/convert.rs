@@ -1,19 +1,23 @@
 //! `sampline convert`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::cli::choices::{Choice, one_of};
-use crate::coverage::{Relation, read_products, read_sample};
-use crate::model::{FeatureScope, Model};
+use crate::coverage::{Judge, Relation, read_products, read_sample};
+use crate::model::Model;
 use crate::sample::Format;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::cli::Verdict;
-use crate::cli::output::{emit, ensure_inputs_survive, say};
+use crate::cli::output::{claim, emit, named_file, say};
+use crate::cli::request::ModelArguments;
 use crate::support::error::{Locate, Result, error};
+use crate::support::files::{FileKind, Recognizer};
 use crate::support::text::counted;
+use crate::workflow::Request;
 
 /// Write a sample in another format, or a model as DIMACS or XML
 #[derive(clap::Args)]
@@ -33,9 +37,8 @@ pub struct Convert {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
 
-    /// Which features count
-    #[arg(long, value_parser = one_of::<FeatureScope>(), default_value = "concrete")]
-    features: FeatureScope,
+    #[command(flatten)]
+    rules: ModelArguments,
 
     /// Where to write: a file, or a folder for formats with a file per configuration [default: standard output]
     #[arg(short, long, value_name = "PATH")]
@@ -73,58 +76,67 @@ impl ValueEnum for Target {
 
 impl Convert {
     pub fn execute(self) -> Result<Verdict> {
-        // Every conversion loses something, so it must not take the place of what it reads.
-        ensure_inputs_survive(self.model.iter().chain([&self.input]), self.out.as_slice())?;
-        let out = self.out.as_deref();
+        // A model is converted as it is, so only the model of a sample brings its settings.
+        let request = self.rules.request(self.model.as_deref())?;
         match self.target()? {
-            Target::Sample(format) => self.convert_sample(format)?,
-            Target::Factors => self.show_factors()?,
-            target => {
-                let model = Model::read(&self.input, self.features)?;
-                emit(
-                    out,
-                    |out| if let Target::Dimacs = target { model.write_dimacs(out) } else { model.write_xml(out) },
-                )?;
-                say!(
-                    "{}, {}",
-                    counted(model.features().len(), "feature"),
-                    counted(model.cnf().clauses().len(), "clause")
-                );
-            }
+            Target::Sample(format) => self.convert_sample(&request, format),
+            Target::Factors => self.show_factors(&request),
+            Target::Dimacs => self.convert_model(&request, Model::DIMACS_FILE, Model::write_dimacs),
+            Target::ModelXml => self.convert_model(&request, Model::XML_FILE, Model::write_xml),
         }
-        Ok(Verdict::Passed)
+        .map(|()| Verdict::Passed)
     }
 
-    fn convert_sample(&self, format: Format) -> Result<()> {
-        let model = self.model.as_ref().map(|path| Model::read(path, self.features)).transpose()?;
-        let sample = read_sample(&self.input, self.format, model.as_ref());
-        let sample = sample.map_err(|error| match self.is_model() {
-            true => {
-                error!(
-                    Mismatch,
-                    "this is a model, not a sample; `--to dimacs` converts it, `sampline sample` samples it"
-                )
-            }
+    fn convert_model(
+        &self,
+        request: &Request,
+        kind: FileKind,
+        write: fn(&Model, &mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        let model = request.narrow(request.read_model(&self.input)?)?;
+        emit(claim(&self.out, kind)?, |out| write(&model, out))?;
+        say!("{}, {}", counted(model.features().len(), "feature"), counted(model.cnf().clauses().len(), "clause"));
+        Ok(())
+    }
+
+    fn convert_sample(&self, request: &Request, format: Format) -> Result<()> {
+        let judge = self.judge(request)?;
+        let model = judge.as_ref().map(Judge::model);
+        let sample = read_sample(&self.input, self.format, model).map_err(|error| match self.is_model() {
+            true => error!(
+                Mismatch,
+                "this is a model, not a sample; `--to dimacs` converts it, `sampline sample` samples it"
+            ),
             false => error,
         });
         let sample = sample.in_file(&self.input)?;
-        match &self.out {
-            Some(path) => sample.write_as(path, format, model.as_ref())?,
-            // A format's refusal is no fault of standard output.
-            None => emit(None, |out| sample.write_to(out, format, model.as_ref()).in_file(&self.input))?,
+        // What is converted is often built next.
+        judge.iter().try_for_each(|judge| judge.ensure_valid(&sample)).in_file(&self.input)?;
+        match named_file(&self.out) {
+            Some(path) => sample.write_as(path, format, model)?,
+            None => emit(None, |out| sample.write_to(out, format, model).in_file(&self.input))?,
         }
         say!("{}", counted(sample.size(), "configuration"));
         Ok(())
     }
 
-    fn show_factors(&self) -> Result<()> {
-        let path =
-            self.model.as_ref().ok_or_else(|| error!(BadRequest, "factors are a model's; name it with `--model`"))?;
-        let model = Model::read(path, self.features)?;
-        let sample = read_products(&self.input, self.format, &model)?;
-        emit(self.out.as_deref(), |out| Relation::of(&model).write(&sample, out).in_file(&self.input))?;
+    /// Factors are for reading, so they also show rows that were drawn under fewer constraints.
+    fn show_factors(&self, request: &Request) -> Result<()> {
+        let judge =
+            self.judge(request)?.ok_or_else(|| error!(BadRequest try NameModel, "factors are a model's; name it"))?;
+        let (sample, relation) = (read_products(&self.input, self.format, judge.model())?, Relation::of(judge.model()));
+        let kind =
+            FileKind { name: "a table of these factors", is_one: Recognizer::Start(&|text| relation.heads(text)) };
+        emit(claim(&self.out, kind)?, |out| relation.write(&sample, out).in_file(&self.input))?;
         say!("{}", counted(sample.size(), "configuration"));
+        if let invalid @ 1.. = judge.invalid_rows(&sample)?.len() {
+            say!("warning: the model does not allow {invalid} of them; `sampline check` says why");
+        }
         Ok(())
+    }
+
+    fn judge(&self, request: &Request) -> Result<Option<Judge>> {
+        self.model.as_ref().map(|path| Judge::new(request.narrow(request.read_model(path)?)?)).transpose()
     }
 
     fn is_model(&self) -> bool {
@@ -135,7 +147,7 @@ impl Convert {
         if let Some(target) = self.to {
             return Ok(target);
         }
-        let out = self.out.as_deref().unwrap_or(Path::new(""));
+        let out = named_file(&self.out).unwrap_or(Path::new(""));
         let extension = out.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         match extension.as_str() {
             "dimacs" | "cnf" if self.format.is_none() && self.model.is_none() => Ok(Target::Dimacs),

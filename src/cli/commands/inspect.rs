@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::cli::choices::one_of;
 use crate::cli::history::{GitArguments, VersionArguments};
-use crate::coverage::{Criterion, Judge};
+use crate::cli::request::{CriterionArguments, in_groups};
+use crate::coverage::{Criterion, Group, Judge};
+use crate::model::Model;
 use crate::model::history::{Change, History, Revisions, Snapshot, Version};
-use crate::model::{FeatureScope, Model};
 use crate::stability::FeatureChanges;
+use crate::workflow::Request;
 use indicatif::HumanCount;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -30,17 +31,12 @@ pub struct Inspect {
     #[arg(value_name = "MODEL|HISTORY")]
     path: PathBuf,
 
-    /// The strength: how many features make an interaction
-    #[arg(short = 't', value_name = "T", default_value_t = 2)]
-    strength: usize,
+    #[command(flatten)]
+    criterion: CriterionArguments,
 
     /// Do not count interactions, which is most of the work on a large model
     #[arg(long, conflicts_with = "strength")]
     quick: bool,
-
-    /// Which features count
-    #[arg(long, value_parser = one_of::<FeatureScope>(), default_value = "concrete")]
-    features: FeatureScope,
 
     /// Print the result as JSON; it has every name
     #[arg(long)]
@@ -66,6 +62,9 @@ struct Summary {
     core_features: Vec<String>,
     dead_features: Vec<String>,
     t: usize,
+    /// Their interactions are part of the count.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<Group>,
     valid_interactions: Option<u64>,
     #[serde(skip)]
     snapshot: Snapshot,
@@ -88,10 +87,11 @@ struct Step<'a> {
 
 impl Inspect {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
+        let request = self.criterion.request(&self.path)?;
         if self.is_git() || is_tree(&self.path) {
-            return self.inspect_history(control);
+            return self.inspect_history(&request, control);
         }
-        let summary = self.summarize(Model::read(&self.path, self.features)?, control)?;
+        let summary = self.summarize(request.narrow(request.read_model(&self.path)?)?, request.criterion(), control)?;
         if self.json { print_json(&summary) } else { print(summary.text()) }?;
         Ok(Verdict::Passed)
     }
@@ -100,9 +100,9 @@ impl Inspect {
         self.git || Revisions::from(self.revisions.clone()).is_given()
     }
 
-    fn summarize(&self, model: Model, control: &Control) -> Result<Summary> {
+    fn summarize(&self, model: Model, criterion: Criterion, control: &Control) -> Result<Summary> {
         let judge = Judge::new(model)?;
-        let (model, criterion) = (judge.model(), Criterion::t_wise(self.strength));
+        let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
         Ok(Summary {
             features: model.features().len(),
@@ -111,13 +111,14 @@ impl Inspect {
             clauses: model.cnf().clauses().len(),
             core_features: owned(judge.core_features()),
             dead_features: owned(judge.dead_features()),
-            t: self.strength,
+            t: criterion.strength,
             valid_interactions: (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?,
+            groups: criterion.groups,
             snapshot: Snapshot::of(model),
         })
     }
 
-    fn inspect_history(&self, control: &Control) -> Result<Verdict> {
+    fn inspect_history(&self, request: &Request, control: &Control) -> Result<Verdict> {
         let history = match self.is_git() {
             true => {
                 History::from_git(&self.path, &self.revisions.clone().into(), &self.selection.clone().into(), control)
@@ -128,8 +129,13 @@ impl Inspect {
         let progress = control.counter("inspecting versions", distinct.len());
         let summarize = |version: &&Version| {
             progress.step()?;
-            let model = history.model(version, self.features);
-            Ok((version.digest, model.and_then(|model| self.summarize(model, &control.silenced()))))
+            let model =
+                history.model(version, request.scope.unwrap_or_default()).and_then(|it| request.narrow_version(it));
+            let summarize = |model| {
+                let criterion = request.criterion().within(&model);
+                self.summarize(model, criterion, &control.silenced())
+            };
+            Ok((version.digest, model.and_then(summarize)))
         };
         let summaries: FxHashMap<Digest, Result<Summary>> =
             distinct.par_iter().map(summarize).collect::<Result<_>>()?;
@@ -171,10 +177,9 @@ impl Summary {
             ("core features", listed(&self.core_features)),
             ("dead features", listed(&self.dead_features)),
         ];
-        rows.extend(
-            self.valid_interactions
-                .map(|count| ("valid interactions", format!("{} at t = {}", HumanCount(count), self.t))),
-        );
+        rows.extend(self.valid_interactions.map(|count| {
+            ("valid interactions", format!("{} at t = {}{}", HumanCount(count), self.t, in_groups(&self.groups)))
+        }));
         rows.iter().map(|(label, value)| format!("{label:20}{value}")).join("\n")
     }
 }

@@ -45,14 +45,14 @@ impl Command {
     pub fn execute(self, context: &Context) -> Result<Verdict> {
         let control = &context.control;
         match self {
-            Self::Sample(command) => command.execute(control),
+            Self::Sample(command) => command.execute(&context.samplers, control),
             Self::Check(command) => command.execute(control),
             Self::Compare(command) => command.execute(control),
             Self::Cumulative(command) => command.execute(control),
             Self::Inspect(command) => command.execute(control),
             Self::Convert(command) => command.execute(),
             #[cfg(feature = "experiments")]
-            Self::Experiments(command) => command.execute(&context.host, control),
+            Self::Experiments(command) => command.execute(&context.samplers.clone().into(), control),
             #[cfg(feature = "regression")]
             Self::Prioritize(command) => command.execute(control),
             #[cfg(feature = "regression")]

@@ -1,27 +1,28 @@
 //! `sampline sample`.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::cli::choices::one_of;
-use crate::coverage::{Judge, read_products};
-use crate::sample::{Format, Sample};
-use crate::samplers::{self, Outcome, Sampler, Settings, Task};
-use crate::stability::{FeatureChanges, compare};
-use crate::support::files::{is_same_file, is_tree, write_atomically};
 use indicatif::HumanCount;
 use itertools::Itertools;
 
-use crate::cli::goal::{Goal, GoalArguments};
-use crate::cli::output::{emit, ensure_inputs_survive, say};
+use crate::cli::choices::one_of;
+use crate::cli::output::{emit, named_file, say};
 use crate::cli::renames::RenameArguments;
+use crate::cli::request::GoalArguments;
+use crate::cli::sampler_settings::SamplerSettings;
 use crate::cli::{Verdict, changes};
+use crate::coverage::{Coverage, Witness, read_products};
+use crate::sample::{Format, Sample, SampleOutput};
+use crate::samplers::Sampler;
+use crate::stability::{FeatureChanges, Renames, compare};
 use crate::support::control::Control;
-use crate::support::error::{Error, Locate, Result, error};
-use crate::support::text::counted;
+use crate::support::error::{ErrorKind, Locate, Result, bail, error};
+use crate::support::files::{OutputFile, allow_update, is_same_file, is_tree};
+use crate::support::text::{counted, first_few};
+use crate::workflow::{Drawn, Fault, Goal, Samplers, default_sampler};
 
-/// So many uncovered interactions are named.
-const EXAMPLES: usize = 3;
+/// So many of the features that pins leave dead are named. `inspect --json` has all.
+const DEAD_SHOWN: usize = 50;
 
 /// Draw a sample of a model, or bring an earlier sample up to date
 #[derive(clap::Args)]
@@ -29,7 +30,7 @@ pub struct SampleCommand {
     #[command(flatten)]
     goal: GoalArguments,
 
-    #[arg(long, value_name = "NAME", help = format!("The sampler: {} [default: compact; with --from, stable]", samplers::NAMES.join(", ")))]
+    #[arg(long, value_name = "NAME", help = sampler_help())]
     sampler: Option<String>,
 
     /// An earlier sample to change as little as possible; with --explore, any number to get away from
@@ -56,175 +57,140 @@ pub struct SampleCommand {
     witness: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Sampler settings")]
-    sampler_settings: Settings,
+    sampler_settings: SamplerSettings,
+}
+
+fn sampler_help() -> String {
+    let (names, [fresh, updating]) = (Samplers::default().names().join(", "), [false, true].map(default_sampler));
+    format!("The sampler: {names} [default: {fresh}; with --from, {updating}]")
 }
 
 impl SampleCommand {
-    pub fn execute(self, control: &Control) -> Result<Verdict> {
-        let goal = self.goal.load()?;
-        let limit = self.sampler_settings.limit.or(goal.limit);
-        let sampler = self.sampler(&goal, limit)?;
-        self.ensure_sources_survive(&goal)?;
-        let format = self.format(&goal)?;
-        self.ensure_writable(format)?;
-        let earlier = self.earlier(&goal)?;
-        let (model, kept) = (&goal.model, &goal.kept);
-        let task = Task {
-            seed: self.seed,
-            earlier: earlier.as_ref(),
-            kept,
-            control: control.clone(),
-            ..Task::new(model, &goal.criterion)
-        };
-        let outcome = sampler.sample(&task)?;
+    pub fn execute(self, samplers: &Samplers, control: &Control) -> Result<Verdict> {
+        let request = self.goal.request()?;
+        let goal = request.resolve(request.read_model(&self.goal.path)?)?;
+        let settings = self.sampler_settings.values()?;
+        let is_exploring = settings.get("explore").is_some_and(|explore| explore == true);
+        let is_updating = !self.from.is_empty() && !is_exploring;
+        let name = self.sampler.as_deref().unwrap_or(default_sampler(is_updating));
+        let sampler = samplers.for_goal(name, &settings, &goal)?;
+        self.ensure_flags_fit(name, &*sampler, is_exploring)?;
 
-        let write = || match &self.out {
-            Some(path) => outcome.sample.write_as(path, format, Some(model)),
-            None => emit(None, |out| outcome.sample.write_to(out, format, Some(model))),
-        };
-        // An update that fails must not cost the sample that it started from.
-        let is_on_trial = self.updated_in_place().is_some() && goal.min_coverage.is_some();
-        if !is_on_trial {
-            write()?;
-        }
-        say!("{}", describe_size(&outcome, limit));
-        if let Some(path) = &self.witness {
-            let witness = outcome
-                .witness
-                .as_ref()
-                .ok_or_else(|| error!("there is no witness: the search for one had no time to start"))?;
-            write_atomically(path, |out| witness.write(model, out))?;
-        }
-        if let Some(earlier) = earlier.filter(|_| !self.is_exploring() && !control.is_stopped()) {
-            let comparison = compare(&earlier, &outcome.sample, control)?;
-            changes::of_features(&FeatureChanges::between(earlier.features(), model.features()))
-                .iter()
-                .for_each(|line| say!("{line}"));
+        let out = named_file(&self.out);
+        let in_place = out.filter(|out| is_updating && is_same_file(&self.from[0], out));
+        in_place.inspect(|path| allow_update(path));
+        let earlier = self.earlier(&goal, &request.renames, is_exploring)?;
+        // A search may take hours, so an output that cannot be written has to fail before it.
+        let format = self.format(&goal, in_place)?;
+        let output = out.map(|path| SampleOutput::claim(path, format)).transpose()?;
+        let witness_file = self.witness.as_deref().map(|path| OutputFile::claim(path, Witness::FILE)).transpose()?;
+        let lost = goal.features_lost_to_pins()?;
+        if !lost.is_empty() {
             say!(
-                "{}; similarity {:.4}",
-                changes::of_rows(&comparison, earlier.size(), outcome.sample.size()),
-                comparison.similarity()
+                "warning: the pins leave {} dead that the model allows: {}",
+                counted(lost.len(), "feature"),
+                first_few(&lost, DEAD_SHOWN, ", ")
             );
         }
-        let mut verdict = Verdict::Passed;
-        if !sampler.promises_coverage() && (limit.is_some() || goal.min_coverage.is_some()) {
-            // Ctrl-C ends the search, but must not spare its result the minimum coverage.
-            let control = if control.is_stopped() { Control::default() } else { control.clone() };
-            verdict = report_gaps(&outcome.sample, &goal, &control)?;
+
+        let drawn = goal.draw(&*sampler, earlier.as_ref(), self.seed, control)?;
+        let (sample, model) = (&drawn.outcome.sample, goal.model());
+        if let Some(fault) = drawn.verdict.faults.iter().find(|fault| !matches!(fault, Fault::BelowMinimum(_))) {
+            say!("`{name}` failed the check, so nothing is written: {fault}");
+            return Ok(Verdict::Failed);
         }
-        match verdict {
-            Verdict::Passed if is_on_trial => write()?,
-            Verdict::Failed if is_on_trial => say!("the earlier sample stays as it is"),
-            _ => {}
+        if let (Some(path), Some(earlier)) = (in_place, &earlier) {
+            goal.ensure_update_loses_nothing(earlier, sample, control).in_file(path)?;
         }
-        Ok(verdict)
+        // An update that fails must not cost the sample that it started from.
+        let is_written = drawn.verdict.passes() || in_place.is_none();
+        match output {
+            Some(output) if is_written => output.write(sample, Some(model))?,
+            Some(_) => {}
+            None => emit(None, |out| sample.write_to(out, format, Some(model)))?,
+        }
+        say!("{}", describe_size(&drawn));
+        if let Some(file) = witness_file {
+            let missing = || error!(BadRequest, "there is no witness: the search for one had no time to start");
+            let witness = drawn.outcome.witness.as_ref().ok_or_else(missing)?;
+            file.write(|out| witness.write(model, out))?;
+        }
+        if let Some(earlier) = earlier.filter(|_| is_updating && !control.is_stopped()) {
+            say_changes(&earlier, sample, control)?;
+        }
+        if let Some(coverage) = drawn.verdict.coverage.as_ref().filter(|_| !sampler.promises_coverage()) {
+            say_gaps(coverage, &goal);
+        }
+        drawn.verdict.faults.iter().for_each(|fault| say!("{fault}; raise the limit"));
+        if !is_written {
+            say!("the earlier sample stays as it is");
+        }
+        Ok(Verdict::passed_if(drawn.verdict.passes()))
     }
 
-    /// The output, if it is also an earlier sample.
-    fn updated_in_place(&self) -> Option<&Path> {
-        self.out.as_deref().filter(|out| self.from.iter().any(|from| is_same_file(from, out)))
-    }
-
-    /// The format to write. A sample that is updated in place keeps the one that it has.
-    fn format(&self, goal: &Goal) -> Result<Format> {
-        let Some(out) = self.updated_in_place() else {
-            return self.to.map_or_else(|| Format::for_path(self.out.as_deref().unwrap_or(Path::new(""))), Ok);
-        };
-        let found = Format::of(out, None).or_else(|_| match Format::of(out, Some(&goal.model))? {
-            // Such a table reads only with the model, which tells what to skip.
-            format if format.lists_features() => {
-                Err(error!("an update would drop this table's remarks; write to another file").in_file(out))
-            }
-            format => Ok(format),
-        })?;
-        Ok(self.to.unwrap_or(found))
-    }
-
-    fn is_exploring(&self) -> bool {
-        self.sampler_settings.explore == Some(true)
-    }
-
-    fn sampler(&self, goal: &Goal, limit: Option<NonZeroUsize>) -> Result<Box<dyn Sampler>> {
-        let is_updating = !self.from.is_empty() && !self.is_exploring();
-        let name = self.sampler.as_deref().unwrap_or(if is_updating { "stable" } else { "compact" });
-        let sampler = samplers::named(name, &Settings { limit, ..self.sampler_settings.clone() })?;
-        samplers::ensure_strength(&*sampler, name, goal.criterion.strength)?;
-        let refusal = if !self.from.is_empty() && !sampler.follows_history() {
-            format!("`{name}` cannot start from an earlier sample; use `stable`, or `compact` with --explore")
-        } else if !goal.kept.is_empty() && !sampler.keeps_rows() {
-            format!("`{name}` cannot keep rows; use `compact` or `stable`")
-        } else if self.is_exploring() && self.from.is_empty() {
-            "--explore needs the earlier samples; name each with --from".to_owned()
+    fn ensure_flags_fit(&self, name: &str, sampler: &dyn Sampler, is_exploring: bool) -> Result<()> {
+        let is_sample = |path: &&PathBuf| self.out.iter().any(|out| is_same_file(path, out));
+        if !self.from.is_empty() && !sampler.follows_history() {
+            bail!(
+                Unsupported,
+                "`{name}` cannot start from an earlier sample; use `stable`, or `compact` with --explore"
+            );
+        } else if is_exploring && self.from.is_empty() {
+            bail!(BadRequest, "--explore needs the earlier samples; name each with --from");
         } else if self.witness.is_some() && !sampler.seeks_witness() {
-            "--witness needs `compact` with some effort or time; nothing else looks for a lower bound".to_owned()
+            bail!(
+                BadRequest,
+                "--witness needs `compact` with some effort or time; nothing else looks for a lower bound"
+            );
         } else if self.from.is_empty() && !self.renames.is_empty() {
-            "--rename applies to an earlier sample; name it with --from".to_owned()
-        } else if is_updating && self.from.len() > 1 {
-            "only --explore takes more than one --from".to_owned()
-        } else {
-            return Ok(sampler);
-        };
-        Err(Error::new(refusal))
-    }
-
-    fn ensure_sources_survive(&self, goal: &Goal) -> Result<()> {
-        let outputs = self.out.iter().chain(&self.witness).collect_vec();
-        if let Some(path) = outputs.iter().find(|path| is_same_file(path, goal.model.source().as_ref())) {
-            return Err(error!("this is the model; write to another file").in_file(path));
-        }
-        ensure_inputs_survive(&goal.files, &outputs)
-    }
-
-    /// A search may take hours, so an output that cannot be written has to fail before it.
-    fn ensure_writable(&self, format: Format) -> Result<()> {
-        if format.is_folder() && self.out.is_none() {
-            return Err(error!("the format {format} is a folder; name one with --out"));
-        }
-        if let Some(witness) = self
-            .witness
-            .as_ref()
-            .filter(|&witness| self.out.iter().chain(&self.from).any(|other| is_same_file(witness, other)))
-        {
-            return Err(error!("this is the sample; write the witness to another file").in_file(witness));
-        }
-        for path in self.out.iter().filter(|_| !format.is_folder()).chain(&self.witness) {
-            if path.is_dir() || !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) {
-                return Err(error!("this is a folder, or lies in one that does not exist").in_file(path));
-            }
-            if !format.is_readable() && self.updated_in_place().is_some() {
-                let cause = format!("the format {format} cannot be read back, so it must not replace the sample");
-                return Err(Error::new(cause).in_file(path));
-            }
+            bail!(BadRequest, "--rename applies to an earlier sample; name it with --from");
+        } else if !is_exploring && self.from.len() > 1 {
+            bail!(BadRequest, "only --explore takes more than one --from");
+        } else if let Some(witness) = self.witness.as_ref().filter(is_sample) {
+            return Err(error!(WouldLoseData, "this is the sample; write the witness to another file").in_file(witness));
         }
         Ok(())
     }
 
+    /// The format to write. A sample that is updated in place keeps the one that it has.
+    fn format(&self, goal: &Goal, in_place: Option<&Path>) -> Result<Format> {
+        let out = named_file(&self.out);
+        let format = match (self.to, in_place) {
+            (Some(format), _) => format,
+            (None, Some(path)) => Format::of(path, None).or_else(|_| Format::of(path, Some(goal.model())))?,
+            (None, None) => Format::for_path(out.unwrap_or(Path::new("")))?,
+        };
+        if format.is_folder() && out.is_none() {
+            bail!(BadRequest try NameOutput, "the format {format} is a folder; name one");
+        } else if let Some(path) = in_place.filter(|_| !format.is_readable()) {
+            let refusal =
+                error!(WouldLoseData, "the format {format} cannot be read back, so it must not replace the sample");
+            return Err(refusal.in_file(path));
+        }
+        Ok(format)
+    }
+
     /// The samples of `--from` as one, under today's names.
-    fn earlier(&self, goal: &Goal) -> Result<Option<Sample>> {
-        let features = goal.model.features();
+    fn earlier(&self, goal: &Goal, renames: &Renames, is_exploring: bool) -> Result<Option<Sample>> {
+        let features = goal.model().features();
         let read = |path: &PathBuf| {
             // A sample that lists its features needs no model, and may then have some that the model lost.
-            let old = Sample::read(path).or_else(|_| read_products(path, None, &goal.model));
+            let old = Sample::read(path).or_else(|_| read_products(path, None, goal.model()));
             let hint = "if it is of an earlier model, write it as CSV with `sampline convert --model`";
             let old = old.map_err(|error| if is_tree(path) { error.advising(hint) } else { error })?;
-            let renames = self.renames.for_step(goal.renames.clone(), old.features(), features)?;
-            let old = renames.apply(&old, features)?;
-            match FeatureChanges::between(old.features(), features) {
-                changes if changes.is_a_break() => Err(error!(
-                    "only {} of this sample's features are in {}; is it a sample of another model? Leave out --from to start anew",
-                    changes.shared,
-                    goal.model.source()
-                )),
-                _ => Ok(old),
-            }
+            let carried = goal.carry_over(&old, &self.renames.for_step(renames.clone(), old.features(), features)?);
+            carried.map_err(|error| match error.kind() {
+                ErrorKind::Mismatch => error.advising("leave out --from to start anew"),
+                _ => error,
+            })
         };
         let samples: Vec<Sample> = self.from.iter().map(|path| read(path).in_file(path)).try_collect()?;
-        Ok(if self.is_exploring() { Some(Sample::stacked(features, &samples)) } else { samples.into_iter().next() })
+        Ok(if is_exploring { Some(Sample::stacked(features, &samples)) } else { samples.into_iter().next() })
     }
 }
 
-fn describe_size(outcome: &Outcome, limit: Option<NonZeroUsize>) -> String {
-    let is_complete = limit.is_none_or(|limit| outcome.sample.size() < limit.get());
+fn describe_size(Drawn { outcome, verdict }: &Drawn) -> String {
+    let is_complete = verdict.coverage.as_ref().is_none_or(Coverage::is_complete);
     let size = counted(outcome.sample.size(), "configuration");
     match outcome.witness.as_ref().map(|witness| witness.bound()) {
         Some(bound) if is_complete && bound == outcome.sample.size() => format!("{size}, proven minimal"),
@@ -236,10 +202,16 @@ fn describe_size(outcome: &Outcome, limit: Option<NonZeroUsize>) -> String {
     }
 }
 
-/// Says what a sample under a limit leaves out, and fails if that is too much.
-fn report_gaps(sample: &Sample, goal: &Goal, control: &Control) -> Result<Verdict> {
-    let judge = Judge::new(goal.model.clone())?;
-    let coverage = judge.measure(sample, &goal.criterion, EXAMPLES, control)?;
+fn say_changes(earlier: &Sample, sample: &Sample, control: &Control) -> Result<()> {
+    let comparison = compare(earlier, sample, control)?;
+    for line in changes::of_features(&FeatureChanges::between(earlier.features(), sample.features())) {
+        say!("{line}");
+    }
+    say!("{}; similarity {:.4}", changes::of_rows(&comparison, earlier.size(), sample.size()), comparison.similarity());
+    Ok(())
+}
+
+fn say_gaps(coverage: &Coverage, goal: &Goal) {
     let missing = HumanCount(coverage.valid_interactions - coverage.covered_interactions);
     say!(
         "{}% covered; {missing} of {} left uncovered",
@@ -247,11 +219,6 @@ fn report_gaps(sample: &Sample, goal: &Goal, control: &Control) -> Result<Verdic
         counted(coverage.valid_interactions, "valid interaction")
     );
     for interaction in &coverage.examples {
-        say!("  not covered: {}", interaction.iter().rev().map(|&literal| judge.model().describe(literal)).join(" & "));
+        say!("  not covered: {}", interaction.iter().rev().map(|&literal| goal.model().describe(literal)).join(" & "));
     }
-    let minimum = goal.min_coverage.unwrap_or(0.0);
-    if coverage.ratio() < minimum {
-        say!("that is below the minimum coverage of {minimum}; raise the limit");
-    }
-    Ok(Verdict::passed_if(coverage.ratio() >= minimum))
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::{LineInput, Prioritizer, ProductLineRecord};
-use crate::experiment::read::{Reader, stem};
+use crate::experiment::file::ProductLineEntry;
+use crate::experiment::keys::PrioritizerKeys;
+use crate::experiment::reader::{Reader, stem};
 use crate::experiment::store::Key;
 use crate::experiment::sweep::{Combination, Lists};
 use crate::regression::prioritize::{Analysis, Factors, Faults, Job, Technique};
@@ -16,37 +16,6 @@ use crate::sample::Sample;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail, error};
 use crate::support::text::did_you_mean;
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct ProductLineEntry {
-    /// What tables call it [default: from the path]
-    name: Option<String>,
-    /// The public data set that holds it
-    dataset: Option<String>,
-    /// Its folder, relative to this file or to the data set
-    path: Option<PathBuf>,
-    /// Patterns of the files in that folder that do not belong to it
-    #[serde(default)]
-    exclude: Vec<String>,
-    /// A sample whose rows are the products, relative to this file
-    sample: Option<PathBuf>,
-    /// A table of what that sample calls the features, relative to this file
-    names: Option<PathBuf>,
-    /// A fault matrix, relative to this file
-    faults: Option<PathBuf>,
-}
-
-/// The keys of a `[[prioritizer]]` table, besides the factors.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub(crate) struct PrioritizerKeys {
-    /// How tests are ordered
-    technique: Option<Technique>,
-    /// What tables call it [default: the technique]
-    label: Option<String>,
-    /// Overrides the experiment's first seed, which decides the order of `random` but not its scores
-    seed: Option<u64>,
-}
 
 impl Reader<'_> {
     pub(crate) fn product_lines(&self, control: &Control) -> Result<(Vec<ProductLineRecord>, Vec<LineInput>)> {

@@ -2,24 +2,15 @@
 
 use std::time::Instant;
 
-use super::{LineInput, Ordering, OrderingJob, OrderingRecord};
+use super::{LineInput, OrderingJob, OrderingRecord};
 use crate::experiment::folder::ResultFolder;
-use crate::experiment::plan::{Plan, Shard};
+use crate::experiment::plan::Shard;
 use crate::experiment::read::Experiment;
 use crate::experiment::schedule::drain;
 use crate::experiment::store::Key;
 use crate::regression::prioritize::Analysis;
 use crate::support::control::Control;
 use crate::support::error::Result;
-
-impl ResultFolder {
-    pub(in crate::experiment) fn orderings(&self, plan: &Plan) -> Result<Vec<Ordering>> {
-        let ordering = |OrderingJob { product_line, prioritizer, key, .. }| {
-            Ok(Ordering { product_line, prioritizer, record: self.store.get(key)? })
-        };
-        plan.ordering_jobs(None).into_iter().map(ordering).collect()
-    }
-}
 
 impl Experiment {
     /// How many ordering jobs there are, and how many of them a run would do after [forgetting](Self::forget) `rerun`.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::experiment::plan::{SettingValues, plain};
+use crate::experiment::plan::plain;
 use crate::experiment::store::Key;
 use crate::support::error::{Result, bail};
 use crate::support::text::did_you_mean;
+use crate::workflow::SettingValues;
 
 const PLACEHOLDERS: [&str; 5] = ["model", "t", "seed", "out", "previous"];
 

@@ -6,10 +6,9 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::experiment::job::Failure;
-use crate::experiment::results::Status;
-use crate::experiment::worker::Launch;
+use crate::experiment::status::{Failure, Status};
 use crate::model::Model;
+use crate::process::Launch;
 use crate::sample::{Format, Sample};
 use crate::support::error::Result;
 

@@ -14,14 +14,15 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::job::{Failure, Halt};
-use super::plan::{SettingValues, Treatment};
+use super::plan::Treatment;
+use super::status::{Failure, Halt};
 use super::store::Key;
-use super::worker::Launch;
 use crate::model::Model;
+use crate::process::Launch;
 use crate::sample::{Format, Sample};
 use crate::support::error::{Error, Locate, Result, bail, error};
 use crate::support::text::did_you_mean;
+use crate::workflow::SettingValues;
 
 /// The keys of a `[[sampler]]` table with a `command`.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -111,6 +112,16 @@ impl Outside {
         }
         let key = Key::of(&(&outside, resolver.files.iter().map(|(_, key)| key).collect_vec()));
         Ok((outside, key, resolver.files.into_iter().collect()))
+    }
+
+    /// Those of a command's settings that only spell out a default.
+    pub fn spelt_defaults(settings: &SettingValues) -> Vec<String> {
+        let defaults = [("model_format", serde_json::json!(ModelFormat::default())), ("complete", true.into())];
+        defaults
+            .into_iter()
+            .filter(|(key, value)| settings.get(*key) == Some(value))
+            .map(|(key, _)| key.to_owned())
+            .collect()
     }
 
     pub fn promises_coverage(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Names for content.
 
 use std::fmt;
-use std::fs::File;
 use std::path::Path;
 
 use serde::de::Error as _;
@@ -10,6 +9,8 @@ use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::support::error::{Error, ErrorKind, Locate, Result};
+use crate::support::files;
+use crate::support::msgpack::encode;
 
 /// The XXH3-128 hash of some content. It prints as `xxh128sum` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,25 +18,25 @@ pub struct Key(pub(crate) u128);
 
 impl Key {
     pub(crate) fn of(value: &impl Serialize) -> Self {
-        Self(xxh3_128(&super::encode(value)))
+        Self(xxh3_128(&encode(value)))
     }
 
     /// The key of a file's bytes, or of the names and bytes of all files below a folder.
     pub(crate) fn of_path(path: &Path) -> Result<Self> {
         if !path.is_dir() {
             let mut hasher = Xxh3::new();
-            File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher)).in_file(path)?;
+            files::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher)).in_file(path)?;
             return Ok(Self(hasher.digest128()));
         }
-        let mut files = Vec::new();
+        let mut found = Vec::new();
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             let entry = entry.map_err(|error| Error::of(ErrorKind::Io, error))?;
             if entry.file_type().is_file() {
                 let name = entry.path().strip_prefix(path).unwrap_or(entry.path());
-                files.push((name.display().to_string(), Self::of_path(entry.path())?));
+                found.push((name.display().to_string(), Self::of_path(entry.path())?));
             }
         }
-        Ok(Self::of(&files))
+        Ok(Self::of(&found))
     }
 }
 

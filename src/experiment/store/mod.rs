@@ -21,6 +21,7 @@ pub use key::Key;
 use segment::Record;
 
 use crate::support::error::{Error, ErrorKind, Locate, Result, bail, error};
+use crate::support::msgpack::{decode, encode};
 
 /// The version of the stored format. It ends the name of each segment, where damage cannot reach it.
 pub(super) const FORMAT: u32 = 1;
@@ -30,14 +31,6 @@ const SMALL: usize = 400;
 
 /// A power cut loses at most the jobs that ended within this time of each other.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
-
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
-    rmp_serde::to_vec_named(value).expect("plain data can be written to memory")
-}
-
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes).map_err(Error::new)
-}
 
 pub(super) struct Store {
     folder: PathBuf,

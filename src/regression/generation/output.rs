@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::support::control::Control;
 use crate::support::error::{Result, bail};
-use crate::support::files::managed::{Managed, ensure_inside};
+use crate::support::files::{OutputFolder, ensure_inside};
 use crate::support::text::excerpt;
 
 /// The generated files, before they are written.
@@ -40,7 +40,6 @@ impl Generated {
     /// Writes the files to a folder, in place of those that were generated there before. If another
     /// file is in the way, or one that was edited since, it fails and changes nothing.
     pub fn write(&self, folder: impl AsRef<Path>, control: &Control) -> Result<()> {
-        let managed = Managed { folder: folder.as_ref(), manifest: ".sampline-tests.json", in_the_way: Vec::new() };
-        managed.replace(&self.files, Arc::clone, control)
+        OutputFolder::new(folder.as_ref(), ".sampline-tests.json").replace(&self.files, |text| text.as_bytes(), control)
     }
 }

@@ -123,8 +123,27 @@ impl Suite {
         case.tests.iter().chain(mapped).map(String::as_str).collect()
     }
 
+    /// Whether a file of this suite may replace a text: one that [`write`](Self::write) wrote and nobody
+    /// edited. If that names tests, which only people know, this suite must name some too.
+    pub(crate) fn may_replace(&self, text: &str) -> bool {
+        let Some((_, body)) = text.split_once('\n').filter(|&(first, body)| first == seal(body.as_bytes())) else {
+            return false;
+        };
+        let names_tests = |line: &str| line == "[mapping]" || (line.starts_with("tests = ") && line != "tests = []");
+        self.cases.iter().any(|case| !case.tests.is_empty())
+            || !self.mapping.is_empty()
+            || !body.lines().any(names_tests)
+    }
+
     /// Writes the suite as [`read`](Self::read) takes it.
     pub fn write(&self, out: &mut dyn Write, alphabet: &Alphabet) -> Result<()> {
+        let mut body = Vec::new();
+        self.write_tables(&mut body, alphabet)?;
+        writeln!(out, "{}", seal(&body))?;
+        Ok(out.write_all(&body)?)
+    }
+
+    fn write_tables(&self, out: &mut dyn Write, alphabet: &Alphabet) -> Result<()> {
         let quoted = |text: &str| toml::Value::from(text).to_string();
         let list = |texts: &[String]| texts.iter().map(|text| quoted(text)).join(", ");
         let names = alphabet.all().map(|(_, name)| quoted(name)).collect_vec();
@@ -143,6 +162,14 @@ impl Suite {
         }
         Ok(())
     }
+}
+
+/// The first line of a file, by which an edit of the rest shows.
+fn seal(body: &[u8]) -> String {
+    format!(
+        "# Written by Sampline, which will not replace this file once it is edited ({:016x})",
+        xxhash_rust::xxh3::xxh3_64(body)
+    )
 }
 
 impl CaseEntry {

@@ -2,11 +2,13 @@
 
 use csv::ByteRecord;
 
-use super::FEATURES_DOWN;
 use super::cells::{is_sign, meaning};
 use crate::model::Model;
 use crate::sample::Format;
 use crate::support::files::table::{ROWS_SEARCHED, Records, is_blank, text_of};
+
+/// SPLCAT's corner cell, if its rows are features.
+pub(super) const FEATURES_DOWN: &str = "Feature\\Product";
 
 /// So many rows of values tell the dialect.
 const ROWS_EXAMINED: usize = 3;

@@ -6,17 +6,15 @@ pub(super) mod writer;
 
 use cells::{Cells, plain_row};
 use csv::ByteRecord;
-use head::Head;
+use head::{FEATURES_DOWN, Head};
 use writer::unguarded;
 
+use super::complete::ensure_distinct;
 use super::partial::Place;
-use super::{Format, PartialSample, ensure_distinct};
+use super::{Format, PartialSample};
 use crate::model::Model;
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::table::{SEPARATORS, is_blank, text_of};
-
-/// SPLCAT's corner cell, if its rows are features.
-const FEATURES_DOWN: &str = "Feature\\Product";
 
 /// Parses a table. Without a `format`, it also finds out which one it is.
 pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -> Result<(PartialSample, Format)> {

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use itertools::Itertools;
 
-use super::FEATURES_DOWN;
+use super::head::FEATURES_DOWN;
 use crate::sample::{Format, Sample};
-use crate::support::bits::{Bits, Row};
+use crate::support::bits::Row;
 use crate::support::error::{Result, bail};
 
 /// Whether a spreadsheet would run a name as a formula, or the name looks like the guard against that.
@@ -55,11 +55,6 @@ pub(in crate::sample) fn write_foreign(sample: &Sample, format: Format, out: &mu
         write!(out, "{number};{group}")?;
         cells.write_line(row, features.len(), b"\n", out)
     })
-}
-
-/// The names of the features that a row selects.
-pub(in crate::sample) fn selected<'a>(names: &'a [String], row: &'a Row) -> impl Iterator<Item = &'a str> {
-    row.ones().map(|feature| names[feature].as_str())
 }
 
 /// Cells need no quoting, and large samples have a billion, so this writes eight at a time.

@@ -11,19 +11,21 @@ mod ordering;
 mod shrinking;
 mod tuning;
 
+use std::num::NonZeroUsize;
+
 pub use budget::Budget;
 pub(super) use budget::{BudgetMeter, unit_of_effort};
 pub(super) use shrinking::Shrinking;
 
 use super::problem::Problem;
 use super::search::Thresholds;
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, Outcome, Sampler, Task};
 use crate::sample::Sample;
 use crate::support::bits::BitMatrix;
 use crate::support::error::{Result, bail};
 
 /// The sampler for small samples.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Compact {
     /// How long to search. An effort of 0 is the construction alone.
     pub budget: Budget,
@@ -31,6 +33,36 @@ pub struct Compact {
     pub limit: Option<usize>,
     /// Also cover as many interactions of t + 1 features as possible that [`Task::earlier`] lacks.
     pub explore: bool,
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// How long to search, in steps; 0 is no search [default: 100]
+    effort: Option<u32>,
+    /// How long to search on the clock instead, such as "10s"; results then vary
+    #[serde(default, with = "humantime_serde")]
+    #[schemars(with = "Option<String>")]
+    time: Option<std::time::Duration>,
+    /// The most configurations that the sample may have
+    limit: Option<NonZeroUsize>,
+    /// Be as unlike the earlier sample as possible, to gain coverage at t + 1 [default: false]
+    explore: Option<bool>,
+}
+
+impl Configurable for Compact {
+    type Settings = Settings;
+
+    fn configured(settings: Settings) -> Result<Self> {
+        if settings.effort.is_some() && settings.time.is_some() {
+            bail!(BadRequest, "`effort` and `time` both limit the search; give one of them");
+        }
+        Ok(Self {
+            budget: settings.effort.map(Budget::Effort).or(settings.time.map(Budget::Time)).unwrap_or_default(),
+            limit: settings.limit.map(NonZeroUsize::get),
+            explore: settings.explore.unwrap_or(false),
+        })
+    }
 }
 
 impl Sampler for Compact {

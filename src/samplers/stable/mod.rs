@@ -7,12 +7,14 @@
 mod carrying;
 mod tuning;
 
+use std::num::NonZeroUsize;
+
 use itertools::Itertools;
 
 use super::compact::{Budget, BudgetMeter, Compact, Shrinking, checked_limit, unit_of_effort};
 use super::problem::{Draft, Problem};
 use super::search::{Anchors, Search, Thresholds};
-use super::{Outcome, Sampler, Task};
+use super::{Configurable, Outcome, Sampler, Task};
 use crate::coverage::Judge;
 use crate::model::Lit;
 use crate::sample::{Sample, positions};
@@ -22,7 +24,7 @@ use crate::support::error::{Result, bail};
 use tuning::{DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, WORK_PER_CELL};
 
 /// The sampler that follows a model through time.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stable {
     /// How many spare rows to put up with. The unit is the square root of what the model needs, or 6%
     /// of it if that is more: one row of few costs much more similarity than one of many.
@@ -36,6 +38,29 @@ pub struct Stable {
 impl Default for Stable {
     fn default() -> Self {
         Self { slack: DEFAULT_SLACK, effort: DEFAULT_EFFORT, limit: None }
+    }
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// How many spare rows to put up with; more makes samples larger but steadier [default: 2]
+    slack: Option<f64>,
+    /// How long to try editing before a row is added, in steps [default: 3]
+    effort: Option<u32>,
+    /// The most configurations that the sample may have
+    limit: Option<NonZeroUsize>,
+}
+
+impl Configurable for Stable {
+    type Settings = Settings;
+
+    fn configured(settings: Settings) -> Result<Self> {
+        Ok(Self {
+            slack: checked_slack(settings.slack.unwrap_or(DEFAULT_SLACK))?,
+            effort: settings.effort.unwrap_or(DEFAULT_EFFORT),
+            limit: settings.limit.map(NonZeroUsize::get),
+        })
     }
 }
 
@@ -67,9 +92,7 @@ impl Sampler for Stable {
 
 impl Stable {
     pub(super) fn sample_with(&self, task: &Task, thresholds: Thresholds) -> Result<Outcome> {
-        if self.slack.is_nan() || self.slack < 0.0 {
-            bail!(BadRequest, "`slack` must be 0 or more, not {}", self.slack);
-        }
+        let slack = checked_slack(self.slack)?;
         let Some(earlier) = task.earlier else {
             let first = self.compact().sample_with(task, thresholds)?;
             let settled = self.sample_with(&Task { earlier: Some(&first.sample), ..task.clone() }, thresholds)?;
@@ -83,7 +106,7 @@ impl Stable {
             rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::repair(&problem, &anchors), task.seed));
         let (fresh, draft) = (fresh?, draft?);
         let needed = fresh.height() as f64;
-        let most = limit.min((needed + self.slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
+        let most = limit.min((needed + slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
         let as_sample = |rows| Sample::new(task.model.features().clone(), problem.reduction.expand(rows));
         let rows = self.edit(&problem, &draft, anchors, most)?;
         Ok(if rows.height() <= most {
@@ -146,6 +169,10 @@ impl Stable {
         search.return_to_anchors();
         Ok(search.rows().select_rows(in_place(search.alive())))
     }
+}
+
+fn checked_slack(slack: f64) -> Result<f64> {
+    if slack >= 0.0 { Ok(slack) } else { bail!(BadRequest, "`slack` must be 0 or more, not {slack}") }
 }
 
 /// A fresh sample whose rows take the places of their likes in the earlier one.

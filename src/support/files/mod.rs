@@ -1,7 +1,10 @@
 //! Reading text within a size limit, and writing files so that a failure damages nothing.
 
+mod draft;
+mod inputs;
 mod lines;
-pub(crate) mod managed;
+mod output_file;
+mod output_folder;
 pub(crate) mod search;
 mod spool;
 pub(crate) mod table;
@@ -9,13 +12,17 @@ mod tree;
 mod xml;
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+pub(crate) use inputs::{allow_update, is_same_file, open, protect_inputs};
 pub(crate) use lines::{Lines, content_lines, line_at, without_bom};
+pub(crate) use output_file::{FileKind, OutputFile, Recognizer, buffered};
+pub(crate) use output_folder::OutputFolder;
+#[cfg(feature = "regression")]
+pub(crate) use output_folder::ensure_inside;
 pub(crate) use spool::{Digest, Spool};
 #[cfg(feature = "experiments")]
 pub(crate) use tree::Entry;
@@ -38,7 +45,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 /// Reads a text file of at most `limit` bytes.
 pub(crate) fn read_text_within(path: &Path, limit: u64) -> Result<String> {
     let read = || {
-        let file = File::open(path)?;
+        if path.is_dir() {
+            bail!(BadRequest, "this is a folder; name a file");
+        }
+        let file = open(path)?;
         let size = file.metadata()?.len();
         into_text(read_bytes(file, size, limit)?)
     };
@@ -93,40 +103,4 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
             None => Error::new(cause),
         }
     })
-}
-
-/// Replaces a file only once all of its new content is written.
-pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
-    let buffered = |file: &File| {
-        let mut out = BufWriter::with_capacity(1 << 16, file);
-        write(&mut out)?;
-        Ok::<_, Error>(out.flush()?)
-    };
-    let replace = || {
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            // A device or pipe cannot be replaced, only written to.
-            return buffered(&File::create(path)?);
-        }
-        // Follow a link, so that it stays a link.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        if !folder.is_dir() {
-            bail!(Io, "the folder {} does not exist", folder.display());
-        }
-        let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-        buffered(draft.as_file())?;
-        if let Some(old) = old {
-            draft.as_file().set_permissions(old.permissions())?;
-            draft.as_file().sync_all()?;
-        }
-        draft.persist(&target).map(drop).map_err(Error::new)
-    };
-    replace().in_file(path)
-}
-
-/// Whether two paths name one file, which need not exist yet.
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    resolve(a) == resolve(b)
 }

@@ -1,11 +1,11 @@
 //! Folders and archives, nested in any way, as one tree of files. Nothing is unpacked to disk.
 
 use std::cell::Cell;
-use std::fs::{self, File};
+use std::fs::{self};
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::{MAX_FILE_BYTES, MAX_MODEL_BYTES, read_bytes};
+use super::{MAX_FILE_BYTES, MAX_MODEL_BYTES, open, read_bytes};
 use crate::support::error::{Locate, Result, bail};
 
 /// The most folders and archives that may lie inside each other.
@@ -108,7 +108,7 @@ impl Walk<'_> {
                 return Ok(());
             }
             let metadata = fs::metadata(&path).in_file(&path)?;
-            let file = File::open(&path).in_file(&path)?;
+            let file = open(&path).in_file(&path)?;
             return self.file(entry, &mut BufReader::new(file), metadata.len());
         }
         let real_path = path.canonicalize().in_file(&path)?;

@@ -16,13 +16,14 @@ use next::Target;
 use serde_json::json;
 
 use crate::cli::Verdict;
-use crate::cli::goal::{RuleArguments, Rules};
 use crate::cli::output::{print, print_json, say};
 use crate::cli::renames::RenameArguments;
+use crate::cli::request::CriterionArguments;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, error};
 use crate::support::files::is_tree;
 use crate::support::text::{aligned, counted};
+use crate::workflow::Request;
 
 /// Triples are followed by default up to so many features, for which they take seconds.
 const TRIPLES_UP_TO: usize = 1000;
@@ -40,7 +41,7 @@ pub struct CumulativeCommand {
     samples: Vec<PathBuf>,
 
     #[command(flatten)]
-    rules: RuleArguments,
+    criterion: CriterionArguments,
 
     /// A product of the last version: list its interactions that no tested product had
     #[arg(long, value_name = "FILE")]
@@ -91,13 +92,12 @@ struct Stage {
 
 impl CumulativeCommand {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
-        #[cfg(feature = "experiments")]
-        self.ensure_inputs_survive()?;
-        let rules = self.rules.load()?;
-        let (earlier, last) = self.stages(&rules, control)?;
+        let request = self.criterion.request(&self.path)?;
+        let (earlier, last) = self.stages(&request, control)?;
         let stages = || earlier.iter().chain([&last]);
         let is_small = stages().all(|stage| stage.judge.model().features().len() <= TRIPLES_UP_TO);
-        let criterion = rules.criterion(if is_small { 3 } else { 2 });
+        let criterion =
+            Criterion { strength: request.strength.unwrap_or(if is_small { 3 } else { 2 }), ..request.criterion() };
         let models = stages().map(|stage| (Relation::of(stage.judge.model()), stage.judge.model())).collect_vec();
         for group in &criterion.groups {
             let is_known = |name: &String| models.iter().any(|(relation, model)| relation.can_group(name, model));
@@ -111,7 +111,7 @@ impl CumulativeCommand {
         }
         let every_name =
             stages().flat_map(|stage| stage.judge.model().features().iter()).unique().cloned().collect_vec();
-        let renames = self.renames.resolve(rules.renames().clone(), &every_name, &every_name)?;
+        let renames = self.renames.resolve(request.renames.clone(), &every_name, &every_name)?;
         let next = self.next.as_ref().map(|path| self.read_next(path, last.judge.model()).in_file(path)).transpose()?;
 
         let mut life = Cumulative::new(criterion.clone()).exact(self.exact).seeded(self.seed);
@@ -147,15 +147,15 @@ impl CumulativeCommand {
     }
 
     /// The versions in which products were tested, and the last version.
-    fn stages(&self, rules: &Rules, control: &Control) -> Result<(Vec<Stage>, Stage)> {
+    fn stages(&self, request: &Request, control: &Control) -> Result<(Vec<Stage>, Stage)> {
         let stage = |version: String, model: Model, paths: &[PathBuf]| -> Result<Stage> {
-            let judge = Judge::new(rules.narrow(model)?)?;
+            let judge = Judge::new(request.narrow(model)?)?;
             let read =
                 |path: &PathBuf| Ok((path.display().to_string(), read_products(path, self.format, judge.model())?));
             Ok(Stage { samples: paths.iter().map(read).collect::<Result<_>>()?, version, judge })
         };
         if !is_tree(&self.path) {
-            return Ok((Vec::new(), stage(stem(&self.path), Model::read(&self.path, rules.scope())?, &self.samples)?));
+            return Ok((Vec::new(), stage(stem(&self.path), request.read_model(&self.path)?, &self.samples)?));
         }
         let history = History::open(&self.path, &self.selection.clone().into())?;
         let mut paths: BTreeMap<usize, Vec<PathBuf>> = BTreeMap::new();
@@ -166,7 +166,7 @@ impl CumulativeCommand {
         let load = |at: usize, paths: &[PathBuf]| {
             control.checkpoint("reading versions", at, history.versions().len())?;
             let version = &history.versions()[at];
-            stage(version.name.clone(), history.model(version, rules.scope())?, paths)
+            stage(version.name.clone(), history.model(version, request.scope.unwrap_or_default())?, paths)
         };
         let last = history.versions().len() - 1;
         let last = load(last, &paths.remove(&last).unwrap_or_default())?;
@@ -186,17 +186,6 @@ impl CumulativeCommand {
             )),
             None => Ok(product.to_vec()),
         }
-    }
-
-    #[cfg(feature = "experiments")]
-    fn ensure_inputs_survive(&self) -> Result<()> {
-        let outputs = self.out.iter().cartesian_product(crate::report::CUMULATIVE_FILES);
-        let outputs = outputs.map(|(folder, file)| folder.join(file)).collect_vec();
-        let paths = self.samples.iter().flat_map(|sample| {
-            let after_version = sample.to_str().and_then(|text| text.split_once('=')).map(|(_, path)| Path::new(path));
-            after_version.into_iter().chain([sample.as_path()])
-        });
-        crate::cli::output::ensure_inputs_survive(paths.chain(self.next.as_deref()), &outputs)
     }
 }
 

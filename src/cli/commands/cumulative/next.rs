@@ -3,8 +3,8 @@
 use indicatif::HumanCount;
 use serde_json::json;
 
-use crate::cli::goal::in_groups;
 use crate::cli::output::emit;
+use crate::cli::request::in_groups;
 use crate::coverage::{Criterion, Cumulative, Judge, Novelty};
 use crate::model::Lit;
 use crate::support::control::Control;

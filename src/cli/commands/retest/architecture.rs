@@ -12,7 +12,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
-use super::sizes;
+use super::{sizes, write_cases};
 use crate::cli::Verdict;
 use crate::cli::output::emit;
 use crate::support::control::Control;
@@ -64,8 +64,8 @@ impl Compare {
         let suite = suite.unwrap_or_default().or_covering(evolution.old, self.limit.into())?;
         let outcome = Outcome { structure, evolution, selection: evolution.select(suite, self.limit.into(), control)? };
         emit(None, |out| if self.json { outcome.write_json(out) } else { outcome.write_text(out) })?;
-        if let Some(path) = &self.out {
-            emit(Some(path), |out| outcome.selection.into_suite().write(out, alphabet))?;
+        if self.out.is_some() {
+            write_cases(&outcome.selection.into_suite(), alphabet, &self.out)?;
         }
         Ok(Verdict::Passed)
     }

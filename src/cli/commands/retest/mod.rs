@@ -8,10 +8,11 @@ mod traces;
 use std::path::PathBuf;
 
 use crate::regression::retest::{Alphabet, Architecture, Behavior, Size, Suite};
+use crate::support::files::{FileKind, Recognizer};
 use observation::{ActionArguments, LimitArguments};
 
 use crate::cli::Verdict;
-use crate::cli::output::{emit, say};
+use crate::cli::output::{claim, emit, say};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::text::counted;
@@ -73,10 +74,16 @@ impl Cases {
     fn execute(self, control: &Control) -> Result<Verdict> {
         let (behavior, alphabet) = self.observed.load(control)?;
         let suite = Suite::default().or_covering(&behavior, self.observed.limit.into())?;
-        emit(self.out.as_deref(), |out| suite.write(out, &alphabet))?;
+        write_cases(&suite, &alphabet, &self.out)?;
         say!("{}; {}", sizes(&behavior), counted(suite.cases.len(), "case"));
         Ok(Verdict::Passed)
     }
+}
+
+fn write_cases(suite: &Suite, alphabet: &Alphabet, out: &Option<PathBuf>) -> Result<()> {
+    let kind =
+        FileKind { name: "an unedited file of such cases", is_one: Recognizer::Whole(&|text| suite.may_replace(text)) };
+    emit(claim(out, kind)?, |out| suite.write(out, alphabet))
 }
 
 fn sizes(behavior: &Behavior) -> String {

@@ -3,24 +3,21 @@
 use std::fs::File;
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::time::Instant;
 
-use serde::Serialize;
+use serde_bytes::ByteBuf;
 use wait4::Wait4;
 
-use super::{GREETING, Launch, Request, Usage, ended_by, receive, send, tree};
-use crate::coverage::Judge;
-use crate::experiment::host::Host;
-use crate::experiment::job::{self, Failure};
-use crate::experiment::packed::PackedSample;
-use crate::experiment::store::{decode, encode};
-use crate::support::control::Control;
-use crate::support::error::{Error, Locate, Result, error};
+use super::limits::Usage;
+use super::protocol::{Abort, Cause, GREETING, Launch, Order, Reply, ended_by, receive, send};
+use super::tree;
+use crate::support::error::{Error, Locate, Result};
+use crate::support::msgpack::{decode, encode};
 
-/// Makes this process a worker for the run that started it, and exits when that run ends.
-/// See [`Host::with_worker`].
-pub fn serve(host: &Host) -> Result<()> {
+/// Makes this process a worker for the one that started it, and exits when that one ends. It gives
+/// each question to `answer`, on a single thread.
+pub(crate) fn serve(mut answer: impl FnMut(Vec<u8>, &mut Usage) -> Vec<u8> + Send) -> Result<()> {
     // A process that a tool leaves behind becomes our child, and so stays in view.
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true).map_err(Error::new)?;
@@ -29,7 +26,7 @@ pub fn serve(host: &Host) -> Result<()> {
     let listener = std::thread::spawn(move || {
         let mut scratch = None;
         while let Some(request) = receive(&mut std::io::stdin()).ok().and_then(|message| decode(&message).ok()) {
-            if let Request::Launch(launch) = &request {
+            if let Order::Launch(launch) = &request {
                 scratch = Some(launch.scratch.clone());
             }
             _ = sender.send(request);
@@ -42,49 +39,29 @@ pub fn serve(host: &Host) -> Result<()> {
 
     // The run has a worker for each of its threads.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::new)?;
-    let mut judge = None;
-    let served = pool.install(|| {
-        requests.into_iter().try_for_each(|request| Ok(send(&mut replies, &answer(request, host, &mut judge))?))
-    });
+    let mut reply_to = |order| -> Reply {
+        let mut usage = Usage::default();
+        let result = match order {
+            Order::Compute(question) => Ok(answer(question.into_vec(), &mut usage).into()),
+            Order::Launch(launch) => run(&launch, &mut usage).map(|()| ByteBuf::new()),
+        };
+        (usage, result)
+    };
+    let served =
+        pool.install(|| requests.into_iter().try_for_each(|order| Ok(send(&mut replies, &encode(&reply_to(order)))?)));
     // A reply fails when the run has died, and the listener must then get to clean up.
     _ = listener.join();
     served
 }
 
-fn answer(request: Request, host: &Host, loaded: &mut Option<Judge>) -> Vec<u8> {
-    fn reply<T: Serialize>(work: impl FnOnce(&mut Usage) -> Result<T, Failure>) -> Vec<u8> {
-        let mut usage = Usage::default();
-        let result = work(&mut usage);
-        encode(&(usage, result))
-    }
-    let (control, judge) = (Control::default(), loaded.as_ref().ok_or_else(|| error!("no model is loaded")));
-    match request {
-        Request::Load(model) => reply(|_| {
-            *loaded = None;
-            *loaded = Some(job::judge(Arc::new(model.unpack()?))?);
-            Ok(())
-        }),
-        Request::Draw { sampler, settings, criterion, job, earlier } => reply(|usage| {
-            let (sampler, earlier) = (host.sampler(&sampler, &settings)?, earlier.map(PackedSample::unpack));
-            let is_reset = reset_peak();
-            let (sample, seconds) = job.draw(&*sampler, judge?.model(), &criterion, earlier.as_ref(), &control)?;
-            *usage = Usage { seconds: Some(seconds), peak_bytes: peak().filter(|_| is_reset) };
-            Ok(PackedSample::new(&sample))
-        }),
-        Request::Check { sample, criterion, must_be_complete } => {
-            reply(|_| job::check(judge?, &sample.unpack(), &criterion, must_be_complete, &control))
-        }
-        Request::Launch(launch) => reply(|usage| run(&launch, usage)),
-    }
-}
-
-fn run(launch: &Launch, usage: &mut Usage) -> Result<(), Failure> {
-    let create = |path| File::create(path).map(Stdio::from).in_file(path);
+fn run(launch: &Launch, usage: &mut Usage) -> Result<(), Abort> {
+    let no_start = |error: Error| Abort { cause: Cause::NoStart, reason: error.to_string() };
+    let create = |path| File::create(path).map(Stdio::from).in_file(path).map_err(no_start);
     let mut command = Command::new(&launch.program);
     command.args(&launch.arguments).current_dir(&launch.folder).env("TMPDIR", &launch.folder).stdin(Stdio::null());
     command.stdout(launch.stdout.as_ref().map_or(Ok(Stdio::null()), create)?).stderr(create(&launch.stderr)?);
     let start = Instant::now();
-    let ended = command.spawn().and_then(|child| child.wait4()).in_file(&launch.program)?;
+    let ended = command.spawn().and_then(|child| child.wait4()).in_file(&launch.program).map_err(no_start)?;
     *usage = Usage { seconds: Some(start.elapsed().as_secs_f64()), peak_bytes: Some(ended.rusage.maxrss) };
     end_leftovers();
     if ended.status.success() { Ok(()) } else { Err(ended_by(ended.status)) }
@@ -121,9 +98,11 @@ fn take_stdout() -> Result<impl Write + Send> {
     Ok(std::io::stdout())
 }
 
-/// Makes Linux forget this process's peak memory. Elsewhere, the run's own sampling has to do.
-fn reset_peak() -> bool {
-    std::fs::write("/proc/self/clear_refs", "5").is_ok()
+/// Does work, and returns the most memory that this process held meanwhile. Only Linux can forget an
+/// earlier peak; elsewhere, the supervisor's sampling has to do.
+pub(crate) fn measuring_peak<T>(work: impl FnOnce() -> T) -> (T, Option<u64>) {
+    let is_reset = std::fs::write("/proc/self/clear_refs", "5").is_ok();
+    (work(), peak().filter(|_| is_reset))
 }
 
 fn peak() -> Option<u64> {
