@@ -4,6 +4,7 @@ mod body_comfort;
 mod code;
 #[cfg(feature = "experiments")]
 mod experiment;
+mod mutation;
 mod prioritize;
 mod retest;
 mod retest_properties;

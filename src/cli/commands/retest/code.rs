@@ -52,6 +52,10 @@ impl Code {
             say!("note: the diff is empty, or changes only ignored files");
         } else if selected.iter().any(|(_, reason)| matches!(reason, Reason::Uncovered { .. })) {
             say!("note: pass --ignore for a file that affects no test, or --root if the coverage has it elsewhere");
+        } else if selected.iter().any(|(_, reason)| matches!(reason, Reason::Undecided { .. })) {
+            say!(
+                "note: coverage decides only inside functions of C, C++ and Python; a diff with -U1000 shows more of them"
+            );
         }
         Ok(Verdict::Passed)
     }

@@ -1,5 +1,6 @@
 //! Unified diffs, as `git diff` and `diff -u` write them.
 
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -14,7 +15,15 @@ pub(super) struct FileChange {
     /// Without the prefix that tells the two versions apart.
     pub path: String,
     /// None if its lines do not tell the change, as for a new, renamed or binary file.
-    pub edits: Option<Vec<Edit>>,
+    pub patch: Option<Patch>,
+}
+
+/// The hunks of one file.
+#[derive(Debug, Default)]
+pub(super) struct Patch {
+    pub edits: Vec<Edit>,
+    /// The old lines that the hunks show, changed or not, by their number.
+    pub shown: BTreeMap<u32, String>,
 }
 
 /// Adjacent lines that give way to others. Either may be none.
@@ -24,36 +33,57 @@ pub(super) struct Edit {
     pub lines: Range<u32>,
     pub removed: Vec<String>,
     pub added: Vec<String>,
-    /// The last line above that is not blank, if the diff shows it.
-    pub above: Option<String>,
 }
 
 /// What git says of a file whose lines are not all that changed.
 const BEYOND_LINES: [&str; 6] =
     ["old mode ", "rename from ", "copy from ", "new file mode ", "deleted file mode ", "GIT binary patch"];
 
+/// How the lines start that report no change of their own. Indented ones are messages or statistics.
+const HEADINGS: [&str; 10] = [
+    " ",
+    "diff -",
+    "index ",
+    "Index: ",
+    "====",
+    "new mode ",
+    "rename to ",
+    "copy to ",
+    "similarity index ",
+    "dissimilarity index ",
+];
+
+/// How a commit's message, a mail's signature and binary data start. Any text follows, up to the next file.
+const FREE_TEXT: [&str; 6] = ["commit ", "tag ", "From ", "From: ", "# HG changeset patch", "GIT binary patch"];
+
 pub(super) fn parse(text: &str) -> Result<Vec<FileChange>> {
     let mut files: Vec<FileChange> = Vec::new();
     let mut lines = (1..).zip(without_bom(text).lines()).peekable();
     // Git announces a file, and only then says whether there are lines to show.
     let (mut is_announced, mut is_beyond_lines) = (false, false);
+    let (mut is_free_text, mut stray) = (false, None);
     while let Some((number, line)) = lines.next() {
+        is_free_text = is_free_text && !line.starts_with("diff -")
+            || line.trim_end() == "--"
+            || FREE_TEXT.iter().any(|start| line.starts_with(start));
         if let Some(paths) = line.strip_prefix("diff --git ") {
             let path = paths.rsplit_once(" b/").or(paths.rsplit_once(' ')).map_or(paths, |(_, new)| new);
-            files.push(FileChange { path: path.into(), edits: None });
+            files.push(FileChange { path: path.into(), patch: None });
             (is_announced, is_beyond_lines) = (true, false);
+        } else if line.starts_with("diff --cc ") || line.starts_with("diff --combined ") {
+            bail!(Unsupported at number, "this is the diff of a merge; compare with the one commit that was covered");
         } else if is_announced && BEYOND_LINES.iter().chain(&["Binary files "]).any(|start| line.starts_with(start)) {
             is_beyond_lines = true;
         } else if let Some(path) = unshown_path(line) {
-            files.push(FileChange { path, edits: None });
+            files.push(FileChange { path, patch: None });
             is_announced = false;
         } else if let Some(old) = line.strip_prefix("--- ")
             && let Some((_, new)) = lines.next_if(|(_, next)| next.starts_with("+++ "))
         {
             let [old, new] = [old, &new[4..]].map(|field| field.split('\t').next().unwrap_or(field).trim_end());
-            let mut edits = Vec::new();
+            let mut patch = Patch::default();
             while let Some((number, header)) = lines.next_if(|(_, next)| next.starts_with("@@")) {
-                parse_hunk(number, header, &mut lines, &mut edits)?;
+                parse_hunk(number, header, &mut lines, &mut patch)?;
                 while lines.next_if(|(_, next)| next.starts_with('\\') || next.trim().is_empty()).is_some() {}
             }
             // A mail ends in `-- `, and the next file starts with `--- `.
@@ -62,20 +92,30 @@ pub(super) fn parse(text: &str) -> Result<Vec<FileChange>> {
             {
                 bail!(at * number, "this change is outside any hunk; the counts in the `@@` line above are too small");
             }
-            let is_untold = is_announced && is_beyond_lines || [old, new].contains(&"/dev/null") || edits.is_empty();
+            let is_untold =
+                is_announced && is_beyond_lines || [old, new].contains(&"/dev/null") || patch.edits.is_empty();
             files.truncate(files.len() - usize::from(is_announced));
-            files.push(FileChange { path: shared_path(old, new), edits: (!is_untold).then_some(edits) });
-            is_announced = false;
+            files.push(FileChange { path: shared_path(old, new), patch: (!is_untold).then_some(patch) });
+            (is_announced, is_free_text) = (false, false);
         } else if line.starts_with("@@ -") {
             bail!(at number, "this hunk belongs to no file; expected `---` and `+++` lines above it");
+        } else if !is_free_text && !line.trim().is_empty() && !HEADINGS.iter().any(|start| line.starts_with(start)) {
+            // It may report a changed file, as diff does in the user's language.
+            stray = stray.or(Some((number, line)));
         }
     }
     if files.is_empty() && !without_bom(text).trim().is_empty() {
         bail!(at 1, "this is no unified diff; make one with `git diff --no-color` or `diff -ru`");
+    } else if let Some((number, line)) = stray {
+        bail!(
+            at number,
+            "`{}` is no line of a unified diff, and may hide a change; make the diff with `git diff` or `LC_ALL=C diff -ru`",
+            excerpt(line)
+        );
     }
     // In a series of patches, the later line numbers are not those of the covered version.
-    let repeated = files.iter().map(|file| file.path.clone()).duplicates().collect::<std::collections::HashSet<_>>();
-    files.iter_mut().filter(|file| repeated.contains(&file.path)).for_each(|file| file.edits = None);
+    let repeated = files.iter().map(|file| file.path.clone()).duplicates().collect::<HashSet<_>>();
+    files.iter_mut().filter(|file| repeated.contains(&file.path)).for_each(|file| file.patch = None);
     Ok(files)
 }
 
@@ -86,8 +126,10 @@ fn unshown_path(line: &str) -> Option<String> {
     } else if let Some(rest) = line.strip_prefix("Submodule ") {
         return rest.split(' ').next().map(str::to_owned);
     }
-    let (old, new) = line.strip_prefix("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")?;
-    Some(shared_path(old, new))
+    let differing = ["Binary files ", "Files ", "Symbolic links "].iter().find_map(|start| line.strip_prefix(start));
+    // Without `-r`, diff names the folders that it did not compare.
+    let both = differing.and_then(|rest| rest.strip_suffix(" differ")).or(line.strip_prefix("Common subdirectories: "));
+    both?.split_once(" and ").map(|(old, new)| shared_path(old, new))
 }
 
 /// The end that both paths have in common, or else the one of the file that exists.
@@ -105,14 +147,14 @@ fn parse_hunk<'a>(
     header_line: usize,
     header: &str,
     lines: &mut impl Iterator<Item = (usize, &'a str)>,
-    edits: &mut Vec<Edit>,
+    Patch { edits, shown }: &mut Patch,
 ) -> Result<()> {
     let Some([(start, mut old_left), (_, mut new_left)]) = parse_ranges(header) else {
         bail!(at header_line, "expected `@@ -line,count +line,count @@`, but found `{}`", excerpt(header));
     };
     // An empty range names the line before it.
     let mut next = start + u32::from(old_left == 0);
-    let (mut above, mut is_in_edit) = (None, false);
+    let mut is_in_edit = false;
     while old_left > 0 || new_left > 0 {
         let Some((number, line)) = lines.next() else { bail!(at header_line, "the diff ends inside this hunk") };
         // Editors strip the space that marks an empty line of context.
@@ -122,17 +164,16 @@ fn parse_hunk<'a>(
             continue;
         } else if !is_old && !is_new || is_old && old_left == 0 || is_new && new_left == 0 {
             bail!(at number, "this line does not fit the counts of the hunk that starts in line {header_line}");
-        } else if mark == " " {
-            above = Some(content).filter(|content| !content.trim().is_empty()).or(above);
-        } else {
+        } else if mark != " " {
             if !is_in_edit {
-                edits.push(Edit { lines: next..next, above: above.take().map(str::to_owned), ..Edit::default() });
+                edits.push(Edit { lines: next..next, ..Edit::default() });
             }
             if let Some(edit) = edits.last_mut() {
                 (if is_old { &mut edit.removed } else { &mut edit.added }).push(content.to_owned());
                 edit.lines.end += u32::from(is_old);
             }
         }
+        shown.extend(is_old.then(|| (next, content.to_owned())));
         is_in_edit = mark != " ";
         (next, old_left, new_left) =
             (next + u32::from(is_old), old_left - u32::from(is_old), new_left - u32::from(is_new));

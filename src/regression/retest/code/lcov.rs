@@ -1,7 +1,6 @@
 //! Line coverage in LCOV's tracefile format.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
@@ -27,19 +26,22 @@ pub(super) struct Record {
     pub path: String,
     /// The lines that have code, and whether it ran.
     pub lines: BTreeMap<u32, bool>,
-    /// The first line of each function, and its last if the file says so.
-    functions: BTreeMap<u32, Option<u32>>,
+    /// By their first line.
+    pub functions: BTreeMap<u32, Function>,
+}
+
+/// The functions that start in one line, such as the instances of a template.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Function {
+    /// Its last line, if the file says so.
+    pub last: Option<u32>,
+    pub names: BTreeSet<String>,
 }
 
 impl Record {
-    /// The lines of the outermost function that holds all of `lines`.
-    pub fn function_around(&self, lines: &RangeInclusive<u32>) -> Option<RangeInclusive<u32>> {
-        let extent = |(&first, &last): (&u32, &Option<u32>)| {
-            let next = self.functions.range(first..).nth(1).map_or(u32::MAX, |(&next, _)| next);
-            let last = last.or_else(|| self.lines.range(first..next).next_back().map(|(&line, _)| line))?;
-            (last >= *lines.end()).then_some(first..=last)
-        };
-        self.functions.range(..=lines.start()).find_map(extent)
+    /// Whether two records differ at most in what ran.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        self.functions == other.functions && self.lines.keys().eq(other.lines.keys())
     }
 }
 
@@ -81,6 +83,7 @@ fn parse_record<'a>(
     mut record: Option<&mut Record>,
     has_hits: &mut bool,
 ) -> Result<bool> {
+    let mut latest = None;
     for (number, line) in lines {
         let (kind, fields) = line.split_once(':').unwrap_or((line, ""));
         let mut fields = fields.split(',').map(str::trim);
@@ -99,11 +102,19 @@ fn parse_record<'a>(
             },
             // `FN:first,name` up to LCOV 1.16, then `FN:first,last,name`, and later `FNL:index,first,last`.
             ("FN" | "FNL", Some(record)) => {
-                let mut numbers = fields.skip(usize::from(kind == "FNL")).map(|field| field.parse::<u32>().ok());
-                let (first, last) = (numbers.next().flatten(), numbers.next().flatten());
-                first
-                    .map(|first| record.functions.entry(first).and_modify(|own| *own = last.max(*own)).or_insert(last))
-                    .is_some()
+                let mut fields = fields.skip(usize::from(kind == "FNL")).peekable();
+                latest = fields.next().and_then(|first| first.parse().ok());
+                if let Some(function) = latest.map(|first| record.functions.entry(first).or_default()) {
+                    let last = fields.next_if(|field| field.parse::<u32>().is_ok()).and_then(|last| last.parse().ok());
+                    function.last = function.last.max(last);
+                    function.names.extend((kind == "FN").then(|| fields.join(",")));
+                }
+                latest.is_some()
+            }
+            // `FNA:index,count,name` names the function of the `FNL` above.
+            ("FNA", Some(record)) => {
+                let function = latest.and_then(|first| record.functions.get_mut(&first));
+                function.map(|function| function.names.insert(fields.skip(2).join(","))).is_some()
             }
             _ => line.contains(':'),
         };

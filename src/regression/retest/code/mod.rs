@@ -20,7 +20,7 @@ use crate::support::files::read_text;
 use crate::support::files::search::globs;
 use diff::FileChange;
 use lcov::{Record, TestCoverage};
-use reach::Scope;
+use reach::Witnesses;
 
 /// Code in these folders belongs to a compiler or library, and says nothing of where a project's root is.
 const FOREIGN_FOLDERS: [&str; 4] = ["/usr/include", "/usr/lib", "/usr/local/include", "/rustc"];
@@ -51,7 +51,7 @@ pub enum Reason {
         /// The first old line of the change.
         line: u32,
     },
-    /// The change is not inside a function, or may act beyond one.
+    /// The change is not known to stay inside a function, or is in a language without rules for that.
     Undecided {
         /// The changed file.
         file: String,
@@ -156,12 +156,17 @@ impl CodeChange {
 /// For each test, given its records of a changed file, why that makes it a retest.
 fn judge(change: &FileChange, tests: Vec<Vec<&Record>>) -> Vec<Option<Reason>> {
     let file = || change.path.clone();
-    let Some(edits) = change.edits.as_ref().filter(|_| tests.iter().any(|records| !records.is_empty())) else {
+    let Some(patch) = change.patch.as_ref().filter(|_| tests.iter().any(|records| !records.is_empty())) else {
         return vec![Some(Reason::Uncovered { file: file() }); tests.len()];
     };
-    let edits = edits.iter().map(|edit| (edit, Scope::of(edit))).collect_vec();
-    let reasons = |record: &&Record| {
-        let reason = |&(edit, scope): &(&diff::Edit, Scope)| match scope.witnesses(edit, record) {
+    // Tests of one build have the same code, so the diff is read once for all of them.
+    let mut builds: Vec<(&Record, Vec<Witnesses>)> = Vec::new();
+    let mut reasons = |record| {
+        let build = builds.iter().position(|(known, _)| known.has_same_code(record)).unwrap_or_else(|| {
+            builds.push((record, reach::witnesses(patch, record)));
+            builds.len() - 1
+        });
+        let reason = |(edit, witnesses): (&diff::Edit, &Witnesses)| match witnesses.clone() {
             Some(lines) => record
                 .lines
                 .range(lines)
@@ -169,9 +174,9 @@ fn judge(change: &FileChange, tests: Vec<Vec<&Record>>) -> Vec<Option<Reason>> {
                 .then(|| Reason::Reaches { file: file(), line: edit.lines.start }),
             None => Some(Reason::Undecided { file: file(), line: edit.lines.start }),
         };
-        edits.iter().filter_map(reason).collect_vec()
+        patch.edits.iter().zip(&builds[build].1).filter_map(reason).collect_vec()
     };
-    let own: Vec<Vec<Reason>> = tests.par_iter().map(|records| records.iter().flat_map(reasons).collect()).collect();
+    let own = tests.iter().map(|records| records.iter().copied().flat_map(&mut reasons).collect_vec()).collect_vec();
     // A test without a record ran none of the file's code, but may use what it declares.
     let undecided = own.iter().flatten().filter(|reason| matches!(reason, Reason::Undecided { .. })).min();
     tests
