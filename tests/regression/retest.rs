@@ -24,6 +24,23 @@ fn aut(transitions: &str) -> String {
 }
 
 #[test]
+fn the_error_state_of_ltsa_ends_the_whole_system() {
+    let sandbox = Sandbox::new();
+    sandbox.write("system/clock.aut", aut("0 tick 0"));
+    for states in [2, 100, u32::MAX] {
+        sandbox.write("system/lock.aut", format!("des(0,2,{states})\n(0,acquire,1)\n(1,acquire,-1)\n"));
+        let cases = sandbox.succeed(&words("retest cases system/lock.aut")).stdout;
+        assert_eq!(cases.matches("acquire").count(), 2, "{cases}");
+        sandbox.write("run.trace", "acquire\ntick\nacquire\ntick\n");
+        let ended = sandbox.run(&words("retest traces system run.trace"));
+        assert!(ended.code == Some(1) && ended.stdout.contains("step 4 is tick"), "{ended:?}");
+    }
+    for transitions in ["0 a -2", "-1 a 0"] {
+        sandbox.write("bad.aut", aut(transitions)).refuse(&words("retest cases bad.aut"), &["bad.aut:2: expected"]);
+    }
+}
+
+#[test]
 fn the_building_panel_is_retested_and_the_cabin_panel_is_not() {
     let sandbox = with_example("elevator");
     for inputs in ["", "--input building.addCall --input cabin*"] {

@@ -119,6 +119,7 @@ impl Architecture {
         }
 
         let (fields, width) = Field::for_all(&components);
+        let errors = izip!(&fields, &components).filter_map(|(field, it)| Some((field, it.error?))).collect_vec();
         let mut queue = vec![0; width];
         let mut numbers = FxHashMap::<Box<[u64]>, State>::from_iter([(queue.clone().into(), 0)]);
         let (mut whole, mut leaving) = (Graph::new(), Vec::new());
@@ -128,7 +129,9 @@ impl Architecture {
                 control.checkpoint("composing", whole.states(), 0)?;
             }
             source.copy_from_slice(&queue[whole.states() * width..][..width]);
-            for (place, component) in components.iter().enumerate() {
+            // As in LTSA, the error of one component is that of the whole.
+            let has_failed = errors.iter().any(|&(field, error)| field.get(&source) == error);
+            for (place, component) in components.iter().enumerate().filter(|_| !has_failed) {
                 for own in component.steps[fields[place].get(&source)].chunk_by(|a, b| a.label == b.label) {
                     let (label, owners) = meaning(place, own[0].label);
                     // The first owner of a shared action takes it for all.

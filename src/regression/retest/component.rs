@@ -27,6 +27,8 @@ pub(super) struct Component {
     pub actions: Vec<String>,
     /// Sorted by label within each state.
     pub steps: Graph<Step>,
+    /// LTSA's error state, if it can be reached. No step leaves it.
+    pub error: Option<State>,
 }
 
 impl Component {
@@ -47,7 +49,9 @@ impl Component {
             let Some((source, action, target)) = parse_transition(content) else {
                 bail!(at line, "expected `(state, \"action\", state)`, but found `{}`", excerpt(content));
             };
-            check(line, source.max(target))?;
+            check(line, source.max(target.unwrap_or(0)))?;
+            // The header does not count the error state, so it takes the first free number.
+            let target = target.unwrap_or(states);
             let next = labels.len() as u32;
             let label = if INTERNAL_NAMES.contains(&action) { INTERNAL } else { *labels.entry(action).or_insert(next) };
             steps.push((source, Step { label, target }));
@@ -60,7 +64,8 @@ impl Component {
         labels.iter().sorted().zip(0..).for_each(|((_, &label), rank)| ranks[label as usize] = rank);
         steps.iter_mut().for_each(|(_, step)| step.label = ranks.get(step.label as usize).copied().unwrap_or(INTERNAL));
         let actions = labels.into_keys().sorted().map(str::to_owned).collect();
-        Ok(Self { actions, steps: reachable(initial, states as usize, steps) })
+        let (steps, error) = reachable(initial, states, steps);
+        Ok(Self { actions, steps, error })
     }
 
     /// The states that an action leads to.
@@ -70,15 +75,17 @@ impl Component {
     }
 }
 
-fn reachable(mut initial: State, mut states: usize, mut steps: Vec<(State, Step)>) -> Graph<Step> {
+/// The part that can be reached, and the new number of the `error` state, which is the highest.
+fn reachable(mut initial: State, mut error: State, mut steps: Vec<(State, Step)>) -> (Graph<Step>, Option<State>) {
     // A header must not decide how much memory is taken.
-    if states > 2 * steps.len() + 1 {
+    if error as usize > 2 * steps.len() + 1 {
         let ends = steps.iter().flat_map(|(source, step)| [*source, step.target]);
-        let used = ends.chain([initial]).sorted_unstable().dedup().collect_vec();
+        let used = ends.chain([initial, error]).sorted_unstable().dedup().collect_vec();
         let ends = steps.iter_mut().flat_map(|(source, step)| [source, &mut step.target]);
-        ends.chain([&mut initial]).for_each(|state| *state = used.partition_point(|other| other < state) as State);
-        states = used.len();
+        ends.chain([&mut initial, &mut error])
+            .for_each(|state| *state = used.partition_point(|other| other < state) as State);
     }
+    let states = error as usize + 1;
     let given = Graph::from_edges(states, steps.iter().copied());
     let (mut graph, mut numbering, mut leaving) = (Graph::new(), Numbering::starting_at(initial, states), Vec::new());
     while let Some(&state) = numbering.order.get(graph.states()) {
@@ -86,7 +93,7 @@ fn reachable(mut initial: State, mut states: usize, mut steps: Vec<(State, Step)
         leaving.sort_unstable();
         graph.push(leaving.drain(..).dedup().map(|step| Step { target: numbering.number(step.target), ..step }));
     }
-    graph
+    (graph, numbering.order.iter().position(|&state| state == error).map(|number| number as State))
 }
 
 fn parse_header(line: &str) -> Option<[u32; 3]> {
@@ -96,13 +103,15 @@ fn parse_header(line: &str) -> Option<[u32; 3]> {
     Some([initial?, transitions?, states?])
 }
 
-/// An action may hold commas and parentheses, with or without quotes around it.
-fn parse_transition(line: &str) -> Option<(State, &str, State)> {
+/// An action may hold commas and parentheses, with or without quotes around it. The target is
+/// none for LTSA's error state.
+fn parse_transition(line: &str) -> Option<(State, &str, Option<State>)> {
     let (source, rest) = line.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;
     let (action, target) = rest.rsplit_once(',')?;
     let action = match action.trim().strip_prefix('"') {
         Some(quoted) => quoted.strip_suffix('"')?.trim(),
         None => action.trim(),
     };
-    (!action.is_empty()).then_some((source.trim().parse().ok()?, action, target.trim().parse().ok()?))
+    let target = if target.trim() == "-1" { None } else { Some(target.trim().parse().ok()?) };
+    (!action.is_empty()).then_some((source.trim().parse().ok()?, action, target))
 }
