@@ -52,6 +52,7 @@ fn doubt_widens_the_selection_from_lines_to_functions_to_everything() {
         (change(&LOW_BRANCH.replace("y = 2;", "#define LIMIT 2")), ALL),
         (change(&LOW_BRANCH.replace("y = 2;", "y = 2; /*")), ALL),
         (change(&LOW_BRANCH.replace("y = 2;", "} } int g() { {")), ALL),
+        (change("@@ -8 +8,2 @@\n   return y;\n+int g;"), ALL),
         (change("@@ -4 +4 @@\n-    y = 1;\n+    y = 2;"), ALL),
         (change("@@ -1,2 +1,2 @@\n \n-int f(int x) {\n+int f(long x) {"), ALL),
         (format!("Common subdirectories: old/lib and new/lib\n{}", change(LOW_BRANCH)), ALL),

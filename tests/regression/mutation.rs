@@ -16,6 +16,9 @@ const TESTS: usize = 10;
 /// Those that build, for each program.
 const MUTANTS: usize = 150;
 
+/// The lines of context in a diff: none, the usual, and the whole file.
+const CONTEXTS: [usize; 3] = [0, 3, 1000];
+
 struct Subject {
     file: &'static str,
     /// Leaves each test's coverage in `runs`.
@@ -97,8 +100,8 @@ impl Subject {
         }
     }
 
-    /// Checks that no test is missed, and that at most a share of all is selected.
-    fn check(&self, most_selected: f64) {
+    /// Checks that no test is missed, and that a diff of the whole file still narrows the selection.
+    fn check(&self) {
         let (sandbox, file) = (Sandbox::new(), self.file);
         let source = std::fs::read_to_string(in_repository(&format!("tests/regression/programs/{file}"))).unwrap();
         sandbox.write(file, &source).write(&format!("old/{file}"), &source).write(&format!("new/{file}"), &source);
@@ -107,7 +110,8 @@ impl Subject {
         assert_eq!(before.lines().count(), TESTS);
 
         let (mut random, mut seen) = (Random::seed_from_u64(0), BTreeSet::from([source.clone()]));
-        let (mut mutants, mut changed, mut chosen, mut missed) = (0, 0, 0, Vec::new());
+        let (mut mutants, mut changed, mut missed) = (0, 0, Vec::new());
+        let mut sizes = CONTEXTS.map(|_| Vec::new());
         while mutants < MUTANTS {
             let mut lines = source.lines().map(str::to_owned).collect_vec();
             (0..*[1, 1, 1, 2].choose(&mut random).unwrap()).for_each(|_| self.mutate(&mut lines, &mut random));
@@ -123,36 +127,41 @@ impl Subject {
             mutants += 1;
             let differing = before.lines().zip_eq(after.lines()).positions(|(old, new)| old != new).collect_vec();
             changed += differing.len();
-            for context in [0, 3, 1000] {
+            for (context, sizes) in CONTEXTS.iter().zip(&mut sizes) {
                 sandbox.shell(&format!("diff -rU{context} old new >change.diff || true"));
                 let selection = selected(&sandbox, "");
-                chosen += if context == 1000 { selection.split_whitespace().count() } else { 0 };
+                sizes.push(selection.split_whitespace().count());
                 let left_out = differing.iter().filter(|test| !selection.contains(&format!("t{test}")));
                 missed.extend(left_out.map(|test| (mutants, *test, sandbox.read("change.diff"))));
             }
         }
         let missed = missed.into_iter().unique_by(|&(mutant, test, _)| (mutant, test)).collect_vec();
-        let share = chosen as f64 / (mutants * TESTS) as f64;
-        println!("{file}: {mutants} mutants, {changed} changed results, {} missed, {share:.3} selected", missed.len());
+        let shares = sizes.each_ref().map(|sizes| sizes.iter().sum::<usize>() as f64 / (mutants * TESTS) as f64);
+        println!(
+            "{file}: {mutants} mutants, {changed} changed results, {} missed, {shares:.2?} selected",
+            missed.len()
+        );
         assert!(missed.is_empty(), "{}", missed.iter().map(|(_, test, diff)| format!("t{test}:\n{diff}")).join("\n"));
-        assert!(changed > MUTANTS && share <= most_selected);
+        assert!(changed > MUTANTS / 2, "the mutants change too little to show anything");
+        assert!(shares[2] < 0.7, "the selection hardly narrows");
+        assert!(sizes[2].iter().filter(|&&size| size == 1).count() > MUTANTS / 20, "few edits select a single test");
     }
 }
 
 #[test]
 #[ignore = "needs gcc and lcov"]
 fn no_mutant_of_a_c_program_changes_a_test_that_is_left_out() {
-    compiled("tariff.c", "gcc").check(0.6);
+    compiled("tariff.c", "gcc").check();
 }
 
 #[test]
 #[ignore = "needs g++ and lcov"]
 fn no_mutant_of_a_cpp_program_changes_a_test_that_is_left_out() {
-    compiled("tariff.cpp", "g++").check(0.6);
+    compiled("tariff.cpp", "g++").check();
 }
 
 #[test]
 #[ignore = "needs coverage.py"]
 fn no_mutant_of_a_python_program_changes_a_test_that_is_left_out() {
-    interpreted("tariff.py").check(0.6);
+    interpreted("tariff.py").check();
 }

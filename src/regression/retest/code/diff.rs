@@ -42,7 +42,7 @@ const BEYOND_LINES: [&str; 6] =
 /// How the lines start that report no change of their own. Indented ones are messages or statistics.
 const HEADINGS: [&str; 10] = [
     " ",
-    "diff -",
+    "diff ",
     "index ",
     "Index: ",
     "====",

@@ -41,7 +41,7 @@ fn frame(line: &str) -> Option<&str> {
     let (margin, line) = (indentation(line).len(), line.trim_end());
     let (word, _) = split_word(line.trim_start());
     let is_whole = has_balanced_brackets(line) && !line.contains([';', '\\', '#']) && !line.contains(":=");
-    if word.is_empty() || UNTRACEABLE.contains(&word) || !is_whole {
+    if word.is_empty() || words(line).any(|word| UNTRACEABLE.contains(&word)) || !is_whole {
         return None;
     }
     let end = match word {

@@ -3,7 +3,7 @@
 //! A record says where functions start. It may not say where they end, and the next start is no end,
 //! since functions nest. So the lines above the edit have to show it.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::Dialect;
 use super::lexer::{Braces, Lexer};
@@ -67,6 +67,7 @@ impl Place {
         let is_open = |function: &Function| !is_nested(function) && function.last.is_none_or(|last| last >= start);
         let (&function, _) = record.functions.range(..start).rfind(|(_, function)| is_open(function))?;
         let is_inside = |line: &String| line.is_empty() || line.starts_with('#') || !indentation(line).is_empty();
+        chain(&edit.removed, &edit.added).all(is_inside).then_some(())?;
         let above = patch.shown.range(top.max(function + 1)..start).rev().take_while(|(_, line)| is_inside(line));
         let above = above.collect_vec();
         let is_statement = |(line, text): (&u32, &String)| {

@@ -55,6 +55,6 @@ fn own_lines(edit: &Edit, code: [Vec<String>; 2], place: &Place, patch: &Patch, 
     }
     // A run that gets to the new statements got to the one below them.
     let below = edit.lines.start;
-    let statement = Statement::parse(&place.lexer.clone().code(patch.shown.get(&below)?)?)?;
-    (record.lines.contains_key(&below) && !matches!(statement, Statement::ElseIf(_))).then_some(below..=below)
+    Statement::parse(&place.lexer.clone().code(patch.shown.get(&below)?)?)?;
+    record.lines.contains_key(&below).then_some(below..=below)
 }

@@ -1,7 +1,8 @@
 //! The statements of C and C++ that act only where they run, and whose line is counted whenever they do.
 //!
 //! Declarations and labels are not among them, since a jump past them feels their change. Nor are
-//! loops, whose line may be counted only from the second round on.
+//! loops, whose line may be counted only from the second round on, and `} else if`, whose count may be
+//! that of the destructors above.
 
 use crate::regression::retest::code::reach::{has_balanced_brackets, split_word};
 
@@ -20,8 +21,6 @@ pub(super) enum Statement {
     /// An assignment, call or jump.
     Plain,
     If(Branch),
-    /// After the brace that ends the branch above.
-    ElseIf(Branch),
 }
 
 /// What follows a condition on its line.
@@ -34,11 +33,7 @@ pub(super) enum Branch {
 
 impl Statement {
     pub fn parse(code: &str) -> Option<Self> {
-        match split_word(code.strip_prefix('}').map_or(code, str::trim_start)) {
-            ("else", rest) if code.starts_with('}') => branch(rest).map(Self::ElseIf),
-            _ if is_plain(code) => Some(Self::Plain),
-            _ => branch(code).map(Self::If),
-        }
+        if is_plain(code) { Some(Self::Plain) } else { branch(code).map(Self::If) }
     }
 }
 
