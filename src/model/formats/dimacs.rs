@@ -151,6 +151,7 @@ impl<'a> Reader<'a> {
                 let numbers = after_second.split_whitespace().map_while(|word| word.parse::<usize>().ok());
                 self.types.extend(numbers.filter_map(|number| Some((number, type_named(second)?))));
             }
+            ("kconfig_variable", _) => self.namings.push(kmax_naming(rest, line)?),
             _ if !rest.is_empty() => {
                 if let Ok(number) = first.trim_end_matches('$').parse() {
                     let (name, symbol_type) = split_type(rest);
@@ -258,6 +259,21 @@ fn first_word(text: &str) -> (&str, &str) {
 
 fn type_named(word: &str) -> Option<SymbolType> {
     TYPE_WORDS.iter().find(|(known, _)| *known == word).map(|&(_, symbol_type)| symbol_type)
+}
+
+/// Reads what follows `kconfig_variable` in older files of kmax, which have more words for types.
+fn kmax_naming(text: &str, line: usize) -> Result<Naming<'_>> {
+    let mut words = text.split_whitespace();
+    let (Some(Ok(number)), Some(name)) = (words.next().map(str::parse), words.next()) else {
+        bail!("expected `c kconfig_variable NUMBER NAME TYPE`");
+    };
+    let symbol_type = words.next().and_then(|word| match word {
+        "int" | "string" => Some(SymbolType::NonBool),
+        // It stands for a default of another symbol, so users cannot set it.
+        "ghost_bool" => Some(SymbolType::HiddenBool),
+        _ => type_named(word),
+    });
+    Ok(Naming { number, name, is_marked_auxiliary: false, symbol_type, line })
 }
 
 /// Takes KClause's type off a name. Its symbols are one word, and only `nonbool` has a default.

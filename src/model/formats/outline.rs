@@ -60,7 +60,7 @@ impl Outline {
             level.end(builder)?;
         }
         if sibling != indentation {
-            bail!(UnknownName, "the indentation matches no line above; indent with tabs or with spaces throughout");
+            bail!("the indentation matches no line above; indent with tabs or with spaces throughout");
         }
         self.indentation = indentation;
         Ok(match self.levels.last() {

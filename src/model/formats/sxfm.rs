@@ -1,7 +1,7 @@
 //! SPLOT's SXFM: an indented tree and a list of clauses, as text inside XML.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Above, Demand, Outline, indentation};
 use crate::model::{Lit, ModelBuilder, Role, name_key};
@@ -16,11 +16,11 @@ struct Item<'a> {
     /// `r`, `m`, `o` or `g`; none for a member of a group.
     kind: Option<char>,
     name: &'a str,
-    id: &'a str,
+    id: Option<&'a str>,
 }
 
-#[derive(Default)]
-struct Reader {
+struct Reader<'a> {
+    items: &'a [Item<'a>],
     builder: ModelBuilder,
     outline: Outline,
     by_id: FxHashMap<String, Lit>,
@@ -28,12 +28,15 @@ struct Reader {
 
 pub(super) fn parse(xml: &Xml) -> Result<ModelBuilder> {
     let items: Vec<Item> = lines_in(xml, "feature_tree").map(|(line, text)| item(line, text)).try_collect()?;
-    let features = items.iter().filter(|item| item.kind != Some('g'));
-    let uses_of_name = features.counts_by(|item| name_key(item.name));
-    let mut reader = Reader::default();
+    let mut reader = Reader {
+        items: &items,
+        builder: ModelBuilder::default(),
+        outline: Outline::default(),
+        by_id: FxHashMap::default(),
+    };
+    let mut names = Names::of(&items);
     for item in &items {
-        let is_ambiguous = uses_of_name.get(&name_key(item.name)).is_some_and(|&uses| uses > 1);
-        reader.add(item, is_ambiguous).at_line(item.line)?;
+        reader.add(item, &mut names).at_line(item.line)?;
     }
     std::mem::take(&mut reader.outline).finish(&mut reader.builder)?;
     for (line, text) in lines_in(xml, "constraints") {
@@ -61,9 +64,9 @@ fn item(line: usize, text: &str) -> Result<Item<'_>> {
         bail!(at line, "expected `:r`, `:m`, `:o`, `:g` or `:` and a space, found `{}`", excerpt(text.trim()));
     };
     let (name, id) = match rest.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
-        Some(("", id)) => (id.trim(), id.trim()),
-        Some((name, id)) => (name.trim(), id.trim()),
-        None => (rest, rest),
+        Some(("", id)) => (id.trim(), Some(id.trim())),
+        Some((name, id)) => (name.trim(), Some(id.trim())),
+        None => (rest, None),
     };
     Ok(Item { line, indentation: indentation(text), kind, name, id })
 }
@@ -75,8 +78,61 @@ fn bounds(text: &str) -> Option<Demand> {
     Some(Demand::Between(least.trim().parse().ok()?..=most))
 }
 
-impl Reader {
-    fn add(&mut self, item: &Item, is_ambiguous: bool) -> Result<()> {
+/// Gives each feature a name of its own. SXFM lets names repeat, and needs ids only for constraints.
+#[derive(Default)]
+struct Names {
+    /// How many features have a name, and how many of them have no id.
+    uses: FxHashMap<String, (usize, usize)>,
+    taken: FxHashSet<String>,
+    /// The last number that told siblings of one name apart.
+    numbers: FxHashMap<String, usize>,
+    /// The indentation and name of each feature from the root down to the last one.
+    path: Vec<(usize, String)>,
+}
+
+impl Names {
+    fn of(items: &[Item]) -> Self {
+        let features = || items.iter().filter(|item| item.kind != Some('g'));
+        let mut names = Self::default();
+        for item in features() {
+            let (all, without_id) = names.uses.entry(name_key(item.name).into_owned()).or_default();
+            *all += 1;
+            *without_id += usize::from(item.id.is_none_or(|id| id == item.name));
+        }
+        names.taken =
+            features().filter_map(|item| names.given(item)).map(|name| name_key(&name).into_owned()).collect();
+        names
+    }
+
+    /// The name of a feature, unless only its place tells it from another.
+    fn given(&self, item: &Item) -> Option<String> {
+        match (item.id, self.uses.get(&*name_key(item.name))?) {
+            (None, (_, 2..)) if item.kind != Some('r') => None,
+            (Some(id), (2.., _)) if id != item.name => Some(format!("{} ({id})", item.name)),
+            _ => Some(item.name.to_owned()),
+        }
+    }
+
+    /// The name of the next feature. Its parent, unlike its line, stays the same in the next version.
+    fn next(&mut self, item: &Item) -> String {
+        while self.path.pop_if(|(indentation, _)| *indentation >= item.indentation).is_some() {}
+        let name = self.given(item).unwrap_or_else(|| {
+            let parent = self.path.last().map_or("", |(_, name)| name);
+            let mut name = format!("{} ({parent})", item.name);
+            let number = self.numbers.entry(name.clone()).or_insert(1);
+            while !self.taken.insert(name_key(&name).into_owned()) {
+                *number += 1;
+                name = format!("{} ({parent}, {number})", item.name);
+            }
+            name
+        });
+        self.path.push((item.indentation, name.clone()));
+        name
+    }
+}
+
+impl Reader<'_> {
+    fn add(&mut self, item: &Item, names: &mut Names) -> Result<()> {
         match (self.outline.enter(&mut self.builder, item.indentation)?, item.kind) {
             (Above::Feature(parent), Some('g')) => match bounds(item.name) {
                 Some(demand) => return self.outline.add_group(parent, demand, item.line),
@@ -89,14 +145,11 @@ impl Reader {
             (Above::Feature(_), _) => bail!("below a feature, expected `:m`, `:o` or `:g`; check the indentation"),
             (Above::Group, _) => bail!("below a group, expected `:` and a name; check the indentation"),
         }
-        // SXFM tells features apart by their ids, and lets names repeat.
-        let name = match is_ambiguous && item.id != item.name {
-            true => format!("{} ({})", item.name, item.id),
-            false => item.name.to_owned(),
-        };
-        let feature = self.builder.at_line(item.line).declare(&name, Role::Concrete)?;
-        if self.by_id.insert(name_key(item.id).into_owned(), feature).is_some() {
-            bail!("two features have the id `{}`; change one of them", excerpt(item.id));
+        let feature = self.builder.at_line(item.line).declare(&names.next(item), Role::Concrete)?;
+        if let Some(id) = item.id
+            && self.by_id.insert(name_key(id).into_owned(), feature).is_some()
+        {
+            bail!("two features have the id `{}`; change one of them", excerpt(id));
         } else if item.kind == Some('r') {
             self.builder.root(feature);
         }
@@ -112,8 +165,12 @@ impl Reader {
             match self.by_id.get(&*name_key(id)).copied().or_else(|| self.builder.find(id)) {
                 Some(feature) => Ok(feature.signed(id.len() == term.len())),
                 None if id.is_empty() => bail!("a constraint must read like `c1: ~a or b`"),
+                None if self.items.iter().any(|item| item.id.is_none() && name_key(item.name) == name_key(id)) => {
+                    bail!("several features without an id are named `{}`; give one an id, and use that", excerpt(id))
+                }
                 None => {
-                    let hint = did_you_mean(id, self.by_id.keys().map(String::as_str));
+                    let features = self.items.iter().filter(|item| item.kind != Some('g'));
+                    let hint = did_you_mean(id, features.map(|item| item.id.unwrap_or(item.name)));
                     bail!(UnknownName, "the model declares no feature with the id `{}`{hint}", excerpt(id))
                 }
             }

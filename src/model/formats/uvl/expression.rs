@@ -30,6 +30,11 @@ fn ensure_boolean(tokens: &[Token]) -> Result<()> {
     if let Some([dash, _]) = tokens.array_windows().find(|[dash, next]| dash.text == "-" && next.text == ">") {
         bail!(at dash.line, "UVL writes `->` as `=>`, and `<->` as `<=>`");
     }
+    if let Some([Token { text, line, .. }, _]) =
+        tokens.array_windows().find(|[sign, next]| matches!(sign.text, "&" | "|") && next.text == sign.text)
+    {
+        bail!(at * line, "UVL writes `{text}{text}` as `{text}`");
+    }
     for token in tokens.iter().filter(|token| token.kind == Kind::Symbol) {
         let construct = match token.text {
             "==" | "!=" | "<" | ">" | "<=" | ">=" | "=" => "the comparison",
