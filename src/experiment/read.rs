@@ -53,6 +53,14 @@ impl Experiment {
         read().in_file(path)
     }
 
+    /// What looks wrong in its histories and product lines, though it can run.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let of_histories = self.inputs.iter().flat_map(|Input { name, history, .. }| {
+            history.warnings().iter().map(move |warning| format!("{name}: {warning}"))
+        });
+        of_histories.chain(self.plan.product_lines.iter().flat_map(|line| line.warnings.clone()))
+    }
+
     /// Its jobs, as data.
     pub(crate) fn plan(&self) -> &Plan {
         &self.plan

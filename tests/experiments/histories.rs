@@ -8,7 +8,7 @@ use sampline::model::history::{EditKind, Generator};
 use sampline::model::{FeatureScope, Model};
 
 use crate::support::{Sandbox, in_repository, number};
-use crate::{HISTORY, RUN, YASA, column, free_model, ran};
+use crate::{HISTORY, RUN, YASA, column, free_model, history, ran};
 
 /// Runs git in the sandbox at a fixed time.
 fn git(sandbox: &Sandbox, date: &str, arguments: &str) -> String {
@@ -76,6 +76,57 @@ fn imports_come_from_the_same_commit() {
     }
     sandbox.write("e.toml", format!("[[history]]\ngit = '.'\nfile = 'car.uvl'\nper = 'tag'\n{YASA}")).succeed(&RUN);
     assert_eq!(column(&sandbox, "versions", "feature_count"), ["3", "4"]);
+}
+
+#[test]
+fn a_commit_makes_a_version_if_it_changes_what_the_model_imports() {
+    let sandbox = Sandbox::new();
+    let model = |import: &str, root: &str, children: &str| {
+        let import = if import.is_empty() { String::new() } else { format!("imports\n {import} as i\n") };
+        format!("{import}features\n {root}\n  optional\n   {}\n", children.replace(' ', "\n   "))
+    };
+    git(&sandbox, "2024-01-01T00", "init");
+    sandbox.write("m/Teile/Tür.uvl", model("Schloß", "Door", "i.Lock"));
+    for (day, (file, text)) in (1..).zip([
+        ("m/Teile/Schloß.uvl", model("", "Lock", "Key")),
+        ("m/car.uvl", model("Teile.Tür", "Car", "i.Door")),
+        ("m/Teile/Tür.uvl", model("Schloß", "Door", "i.Lock Window")),
+        ("m/bike.uvl", model("", "Bike", "Bell")),
+        ("m/Teile/Schloß.uvl", model("", "Lock", "Key Code")),
+        ("m/car.uvl", model("", "Car", "Roof")),
+        ("m/Teile/Tür.uvl", model("", "Door", "Handle")),
+    ]) {
+        sandbox.write(file, text);
+        ["add .", "commit -m change"].iter().for_each(|step| _ = git(&sandbox, &format!("2024-01-0{day}T00"), step));
+    }
+    for (option, days, features) in
+        [("--per=commit", "2356", "4562"), ("--revisions=HEAD~4..", "56", "62"), ("--per=day", "234567", "455622")]
+    {
+        let found = sandbox.succeed(&["inspect", ".", "--git", "--file", "m/car.uvl", "--json", option]).json();
+        let versions = found["versions"].as_array().unwrap();
+        assert_eq!(versions.iter().map(|it| &it["version"].as_str().unwrap()[9..10]).join(""), days);
+        assert_eq!(versions.iter().map(|it| &it["features"]).join(""), features);
+    }
+}
+
+#[test]
+fn a_pattern_that_matches_no_version_is_warned_of() {
+    let sandbox = history(3);
+    sandbox.succeed(&["sample", "h/v1.cnf", "-o", "v1.csv"]);
+    sandbox.write("e.toml", format!("{HISTORY}include = ['v*', 'v3', 'w*']\nexclude = ['v2', 'v9']\n{YASA}"));
+    let patterns = "--include v* --include v3 --include w* --exclude v2 --exclude v9";
+    for command in [RUN.join(" "), format!("inspect h {patterns}"), format!("cumulative h v1.csv {patterns}")] {
+        let said = sandbox.run(&command.split(' ').collect_vec()).stderr;
+        let warnings = said.lines().filter(|line| line.starts_with("warning: ")).filter_map(|it| it.split_once("the "));
+        assert_eq!(
+            warnings.map(|(_, warning)| warning).collect_vec(),
+            ["`include` pattern `w*` matches no version", "`exclude` pattern `v9` matches no version"],
+            "{command}: {said}"
+        );
+    }
+    assert_eq!(column(&sandbox, "versions", "version"), ["v1", "v3"]);
+    let said = sandbox.commit().succeed(&["inspect", ".", "--git", "--file", "h/v1.cnf", "--exclude", "1999*"]).stderr;
+    assert!(said.contains("warning: the `exclude` pattern `1999*` matches no version"), "{said}");
 }
 
 #[test]

@@ -44,6 +44,10 @@ fn a_second_suite_in_the_folder_can_be_excluded() {
     sandbox.write("examples/lighting/tests/original/button.dmsc", "Testcase Old { }");
     sandbox.refuse(&words("prioritize examples/lighting"), &["two tests are called `button`"]);
     assert_eq!(prioritize(&sandbox, "--exclude */original"), alone);
+    let warned =
+        sandbox.succeed(&words("prioritize examples/lighting --exclude */original --exclude */orignal")).stderr;
+    assert!(warned.contains("warning: the `exclude` pattern `*/orignal` matches no file"), "{warned}");
+    assert!(!warned.contains("*/original"), "{warned}");
 }
 
 #[test]

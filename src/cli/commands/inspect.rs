@@ -124,6 +124,7 @@ impl Inspect {
             }
             false => History::open(&self.path, &self.selection.clone().into()),
         }?;
+        history.warnings().iter().for_each(|warning| say!("warning: {warning}"));
         let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
         let progress = control.counter("inspecting versions", distinct.len());
         let summarize = |version: &&Version| {

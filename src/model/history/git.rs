@@ -1,6 +1,6 @@
 //! The versions of one file in a git repository, read from its objects and never from a work tree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,10 +9,12 @@ use std::time::{Duration, UNIX_EPOCH};
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{History, Selection, is_uvl};
+use super::{History, Selection, Version, is_uvl};
+use crate::model::formats::uvl::imported_paths;
+use crate::model::limits::MAX_IMPORT_DEPTH;
 use crate::support::control::Control;
 use crate::support::error::{Error, Locate, Result, bail, error};
-use crate::support::files::{MAX_MODEL_BYTES, read_bytes};
+use crate::support::files::{Digest, MAX_MODEL_BYTES, Spool, into_text, read_bytes};
 
 /// The end of the year 9999, past which no date can be written.
 const LAST_SECOND: u64 = 253_402_300_799;
@@ -34,7 +36,7 @@ const LAST_SECOND: u64 = 253_402_300_799;
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Period {
-    /// Each commit that changes the file
+    /// Each commit that changes the file or what it imports
     #[default]
     Commit,
     /// Each tagged commit
@@ -86,6 +88,9 @@ struct Commit {
     name: String,
 }
 
+/// A model and what it imports at one commit, by their path from the model's folder.
+type Files = BTreeMap<PathBuf, Digest>;
+
 impl Repository<'_> {
     fn history(&self, revisions: &Revisions, selection: &Selection, control: &Control) -> Result<History> {
         let Some(file) = &selection.file else {
@@ -95,21 +100,23 @@ impl Repository<'_> {
             bail!(BadRequest, "this is no folder; name a clone of the repository");
         }
         let path = self.path_from_top(file)?;
-        let admits = selection.filter()?;
+        let filter = selection.filter()?;
         let mut commits = self.commits(&path, revisions)?;
-        commits.retain(|commit| admits(&commit.name, &[]));
+        commits.retain(|commit| filter.admits(&commit.name, &[]));
 
-        let (mut history, mut importers) = (History::empty()?, Vec::new());
-        self.read(commits.iter().map(|commit| format!("{}:{path}", commit.hash)), |at, content| {
-            control.checkpoint("reading commits", at, commits.len())?;
-            let Commit { hash, name } = &commits[at];
-            if is_uvl(file) && String::from_utf8_lossy(&content).contains("imports") {
-                importers.push((history.versions.len(), hash));
+        // Git lists the commits that change any UVL file. Their parents tell which of them change this model.
+        let needs_parents = is_uvl(file) && revisions.per.unwrap_or_default() == Period::Commit;
+        let parents = commits.iter().filter(|_| needs_parents).map(|commit| format!("{}^", commit.hash));
+        let trees = commits.iter().map(|commit| commit.hash.clone()).chain(parents).collect_vec();
+        let mut history = History { warnings: filter.warnings(), ..History::empty()? };
+        let files = self.files(&trees, &path, &mut history.contents, control)?;
+        let (own, of_parents) = files.split_at(commits.len());
+        let model = Path::new(Path::new(&path).file_name().unwrap_or_default());
+        for (at, (Commit { name, .. }, files)) in commits.into_iter().zip(own).enumerate() {
+            if let Some(&digest) = files.get(model).filter(|_| of_parents.get(at) != Some(files)) {
+                history.versions.push(Version { source: format!("{name}:{file}"), name, digest });
+                history.bundle(history.versions.len() - 1, Path::new(""), files);
             }
-            history.push(name, &format!("{name}:{file}"), &content)
-        })?;
-        for (version, hash) in importers {
-            self.bundle(&mut history, version, &format!("{hash}:{}", path.rsplit_once('/').unwrap_or_default().0))?;
         }
         history.thin(selection);
         if history.versions.is_empty() {
@@ -146,7 +153,9 @@ impl Repository<'_> {
         let pathspec = format!(":(top,literal){path}");
         let mut arguments = vec!["-c", "log.follow=false", "log", "--no-show-signature", "--format=%H %ct %D", walk];
         arguments.extend(["--decorate=short", "--decorate-refs=refs/tags/", "--end-of-options", range, "--"]);
-        arguments.extend((period == Period::Commit).then_some(pathspec.as_str()));
+        if period == Period::Commit {
+            arguments.push(if is_uvl(path) { ":(top,icase)*.uvl" } else { &pathspec });
+        }
 
         let commit = |line: &str| {
             let (hash, seconds, tags) = line.splitn(3, ' ').collect_tuple()?;
@@ -166,18 +175,34 @@ impl Repository<'_> {
         Ok(commits)
     }
 
-    /// Makes the UVL files in and below a tree a part of a version.
-    fn bundle(&self, history: &mut History, version: usize, tree: &str) -> Result<()> {
-        let listing = self.output(&["ls-tree", "-rz", "--full-tree", "--format=%(objectname) %(path)", tree])?;
-        let files =
-            listing.split('\0').filter(|line| is_uvl(line)).filter_map(|line| line.split_once(' ')).collect_vec();
-        let mut beside = BTreeMap::new();
-        self.read(files.iter().map(|(hash, _)| (*hash).to_owned()), |at, content| {
-            beside.insert(PathBuf::from(files[at].1), history.contents.put(&content)?);
-            Ok(())
-        })?;
-        history.bundle(version, Path::new(""), &beside);
-        Ok(())
+    /// Reads the model at `path` in each of some commits, then what it imports, and so on.
+    fn files(&self, commits: &[String], path: &str, contents: &mut Spool, control: &Control) -> Result<Vec<Files>> {
+        let (folder, model) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let mut files = vec![Files::new(); commits.len()];
+        let mut wanted = (0..commits.len()).map(|commit| (commit, PathBuf::from(model))).collect_vec();
+        let object = |(commit, file): &(usize, PathBuf)| {
+            format!("{}:{folder}{}", commits[*commit], file.iter().map(|name| name.display()).format("/"))
+        };
+        // Through a link to its own folder, a file can import itself under ever longer paths.
+        for _ in 0..=MAX_IMPORT_DEPTH {
+            if wanted.is_empty() {
+                break;
+            }
+            let mut imported = BTreeSet::new();
+            self.read(wanted.iter().map(object), |at, content| {
+                control.checkpoint("reading commits", at, wanted.len())?;
+                let (commit, file) = &wanted[at];
+                files[*commit].insert(file.clone(), contents.put(&content)?);
+                if is_uvl(model)
+                    && let Ok(text) = into_text(content)
+                {
+                    imported.extend(imported_paths(&text, file).into_iter().map(|import| (*commit, import)));
+                }
+                Ok(())
+            })?;
+            wanted = imported.into_iter().filter(|(commit, file)| !files[*commit].contains_key(file)).collect();
+        }
+        Ok(files)
     }
 
     fn output(&self, arguments: &[&str]) -> Result<String> {

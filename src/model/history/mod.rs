@@ -3,6 +3,7 @@
 mod change;
 mod generator;
 mod git;
+mod patterns;
 mod random_tree;
 mod selection;
 
@@ -20,6 +21,7 @@ pub use generator::{EditKind, Generator};
 pub use git::{Period, Revisions};
 #[cfg(feature = "experiments")]
 pub(crate) use git::{does_not_start, git_in};
+pub(crate) use patterns::Patterns;
 pub use selection::Selection;
 
 use super::formats::Surroundings;
@@ -46,6 +48,7 @@ pub struct History {
     contents: Spool,
     /// By the digest of a version that has several files.
     bundles: FxHashMap<Digest, Bundle>,
+    warnings: Vec<String>,
 }
 
 /// A UVL model, and the files in and below its folder that it may import.
@@ -58,8 +61,9 @@ struct Bundle {
 impl History {
     /// Finds the versions under a folder or archive, at any depth, in natural order of names.
     pub fn open(path: &Path, selection: &Selection) -> Result<Self> {
-        let admits = selection.filter()?;
-        let wanted = |names: &[String]| selection.version_name(names).is_some_and(|version| admits(version, names));
+        let filter = selection.filter()?;
+        let wanted =
+            |names: &[String]| selection.version_name(names).is_some_and(|version| filter.admits(version, names));
         let mut history = Self::empty()?;
         let may_import = selection.file.as_deref().is_some_and(is_uvl);
         let is_importable = |names: &[String]| may_import && names.last().is_some_and(|name| is_uvl(name));
@@ -77,6 +81,7 @@ impl History {
             Ok(())
         })?;
         folders.iter().enumerate().for_each(|(version, folder)| history.bundle(version, folder, &importable));
+        history.warnings = filter.warnings();
         history.sort()?;
         history.thin(selection);
         if history.versions.is_empty() {
@@ -90,6 +95,11 @@ impl History {
     /// The versions, oldest first.
     pub fn versions(&self) -> &[Version] {
         &self.versions
+    }
+
+    /// What looks wrong in the selection, such as a pattern that matches nothing.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The position of the version with a name.
@@ -121,7 +131,7 @@ impl History {
     }
 
     fn empty() -> Result<Self> {
-        Ok(Self { versions: Vec::new(), contents: Spool::new()?, bundles: FxHashMap::default() })
+        Ok(Self { versions: Vec::new(), contents: Spool::new()?, bundles: FxHashMap::default(), warnings: Vec::new() })
     }
 
     /// Makes the files in and below the folder of a version a part of it, and of its digest.

@@ -3,11 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
-
+use super::Patterns;
 use crate::model::formats;
 use crate::support::error::{Result, bail};
-use crate::support::files::search::globs;
 
 /// Which files under a path make up a history.
 #[derive(Clone, Debug, Default)]
@@ -26,19 +24,35 @@ pub struct Selection {
     pub every: Option<NonZeroUsize>,
 }
 
+/// The patterns and bounds of a selection.
+pub(super) struct Filter<'a> {
+    selection: &'a Selection,
+    include: Patterns<'a>,
+    exclude: Patterns<'a>,
+}
+
+impl Filter<'_> {
+    /// Whether a version, which lies below the given names, passes.
+    pub fn admits(&self, version: &str, names: &[String]) -> bool {
+        let [is_included, is_excluded] = [&self.include, &self.exclude]
+            .map(|patterns| patterns.match_any(names.iter().map(String::as_str).chain([version])));
+        (is_included || self.selection.include.is_empty()) && !is_excluded && self.selection.spans(version)
+    }
+
+    /// Names the patterns that matched none of the versions asked about.
+    pub fn warnings(&self) -> Vec<String> {
+        [self.include.warnings("include", "version"), self.exclude.warnings("exclude", "version")].concat()
+    }
+}
+
 impl Selection {
-    /// Tells whether a version, which lies below the given names, passes the patterns and bounds.
-    pub(super) fn filter(&self) -> Result<impl Fn(&str, &[String]) -> bool> {
+    pub(super) fn filter(&self) -> Result<Filter<'_>> {
         if let (Some(from), Some(to)) = (&self.from, &self.to)
             && !self.spans(from)
         {
             bail!(BadRequest, "the first version, `{from}`, comes after the last, `{to}`");
         }
-        let (include, exclude) = (globs(&self.include)?, globs(&self.exclude)?);
-        Ok(move |version: &str, names: &[String]| {
-            let matches = |set: &GlobSet| set.is_match(version) || names.iter().any(|name| set.is_match(name));
-            (include.is_empty() || matches(&include)) && !matches(&exclude) && self.spans(version)
-        })
+        Ok(Filter { selection: self, include: Patterns::new(&self.include)?, exclude: Patterns::new(&self.exclude)? })
     }
 
     /// The version that a file would be, if it is a model at all.

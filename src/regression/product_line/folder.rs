@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use super::architecture::Architectures;
 use super::machines::Machines;
 use super::{MAX_TESTS, ProductLine, charts, products};
+use crate::model::history::Patterns;
 use crate::regression::Scenario;
 use crate::support::error::{Locate, Result, bail};
 use crate::support::files::read_text;
-use crate::support::files::search::{files_below, globs, has_extension};
+use crate::support::files::search::{files_below, has_extension};
 use crate::support::text::{excerpt, some_of};
 
 const ARCHITECTURE: &str = "darx";
@@ -21,29 +22,32 @@ const MACHINES: &str = "deltastatemachine";
 const MAPPING: &str = "mcsm";
 const PRODUCTS: &str = "configmanagement";
 
-/// The files below a folder that belong to a product line, by their extension.
-pub(super) struct Folder(BTreeMap<&'static str, Vec<PathBuf>>);
+/// The files below a folder that belong to a product line.
+pub(super) struct Folder {
+    /// By their extension.
+    files: BTreeMap<&'static str, Vec<PathBuf>>,
+    warnings: Vec<String>,
+}
 
 impl Folder {
     pub fn search(folder: &Path, excluded: &[String]) -> Result<Self> {
         if !std::fs::metadata(folder)?.is_dir() {
             bail!("expected the folder that holds the architecture and the tests, not a file");
         }
-        let mut files = Self(BTreeMap::new());
-        let excluded = globs(excluded)?;
-        let is_kept =
-            |path: &PathBuf| !path.strip_prefix(folder).unwrap_or(path).ancestors().any(|it| excluded.is_match(it));
+        let mut files = BTreeMap::<_, Vec<_>>::new();
+        let excluded = Patterns::new(excluded)?;
+        let is_kept = |path: &PathBuf| !excluded.match_any(path.strip_prefix(folder).unwrap_or(path).ancestors());
         for path in files_below(folder)?.into_iter().filter(is_kept) {
             let is_its_kind = |kind: &&str| has_extension(&path, kind);
             if let Some(kind) = [ARCHITECTURE, CHART, MACHINES, MAPPING, PRODUCTS].into_iter().find(is_its_kind) {
-                files.0.entry(kind).or_default().push(path);
+                files.entry(kind).or_default().push(path);
             }
         }
-        Ok(files)
+        Ok(Self { files, warnings: excluded.warnings("exclude", "file") })
     }
 
     pub fn read(&self) -> Result<ProductLine> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.warnings.clone();
         let (architectures, described) = self.architectures()?;
         let mut machines = Machines::default();
         match (self.at_most_one(MACHINES)?, self.at_most_one(MAPPING)?) {
@@ -56,7 +60,7 @@ impl Folder {
         }
         let products = self.at_most_one(PRODUCTS)?.map(|file| parse(file, products::parse)).transpose()?;
         let tests = self.tests(&mut warnings)?;
-        let files = self.0.values().flatten().cloned().collect();
+        let files = self.files.values().flatten().cloned().collect();
         Ok(ProductLine {
             files,
             architectures,
@@ -69,7 +73,7 @@ impl Folder {
     }
 
     fn all(&self, kind: &str) -> &[PathBuf] {
-        self.0.get(kind).map_or(&[], Vec::as_slice)
+        self.files.get(kind).map_or(&[], Vec::as_slice)
     }
 
     fn at_most_one(&self, kind: &str) -> Result<Option<&PathBuf>> {

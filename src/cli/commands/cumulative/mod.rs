@@ -158,6 +158,7 @@ impl CumulativeCommand {
             return Ok((Vec::new(), stage(stem(&self.path), Model::read(&self.path, rules.scope())?, &self.samples)?));
         }
         let history = History::open(&self.path, &self.selection.clone().into())?;
+        history.warnings().iter().for_each(|warning| say!("warning: {warning}"));
         let mut paths: BTreeMap<usize, Vec<PathBuf>> = BTreeMap::new();
         for sample in &self.samples {
             let (version, path) = version_of(sample, &history).in_file(sample)?;

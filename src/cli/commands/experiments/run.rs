@@ -61,8 +61,7 @@ impl Run {
         let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
         let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
         faults.take(SHOWN).for_each(|fault| say!("warning: the jobs of this model will fail: {fault}"));
-        let warnings = experiment.plan().product_lines.iter().flat_map(|line| &line.warnings);
-        warnings.for_each(|warning| say!("warning: {warning}"));
+        experiment.warnings().for_each(|warning| say!("warning: {warning}"));
 
         let is_alone = self.shard.is_none() && !self.dry_run;
         let folder = if is_alone { ResultFolder::open_alone(&out, control) } else { ResultFolder::open(&out) }?;

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod expression;
+mod imports;
 mod lexer;
 
 use std::cell::Cell;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use attributes::Attributes;
+pub(in crate::model) use imports::imported_paths;
 use lexer::{Cursor, Kind, Lexer, Statement, Token};
 
 use super::Surroundings;
@@ -39,6 +41,12 @@ fn section_named(word: &str) -> Option<Section> {
         "constraints" => Section::Constraints,
         _ => return None,
     })
+}
+
+/// The section that a statement starts. The `margin` is the indentation of the file's first statement.
+fn section_started(statement: &Statement, margin: &mut Option<usize>) -> Option<Section> {
+    let is_outermost = statement.indentation <= *margin.get_or_insert(statement.indentation);
+    section_named(statement.tokens[0].text).filter(|_| is_outermost)
 }
 
 pub(super) fn is_uvl(text: &str) -> bool {
@@ -106,10 +114,11 @@ impl File<'_> {
         let mut contents = Contents::default();
         let (mut section, mut margin) = (Section::Namespace, None);
         let mut root = None;
-        while let Some(Statement { indentation, line, tokens }) = lexer.next_statement()? {
+        while let Some(statement) = lexer.next_statement()? {
+            let started = section_started(&statement, &mut margin);
+            let Statement { indentation, line, tokens } = statement;
             let mut cursor = Cursor::new(&tokens, line);
-            let is_outermost = indentation <= *margin.get_or_insert(indentation);
-            match (section_named(tokens[0].text).filter(|_| is_outermost), section) {
+            match (started, section) {
                 (Some(next), _) => {
                     cursor.eat(tokens[0].text);
                     if next != Section::Namespace {
@@ -146,18 +155,7 @@ impl File<'_> {
     }
 
     fn add_import(&self, cursor: &mut Cursor, contents: &mut Contents) -> Result<()> {
-        let parts = cursor.reference()?;
-        let alias = if cursor.eat("as") { cursor.reference()? } else { parts.clone() }.join(".");
-        cursor.expect_end("`as` or the end of the line")?;
-        if let Some(part) =
-            parts.iter().find(|part| part.trim().is_empty() || part.contains(['/', '\\', ':', '.', '\0']))
-        {
-            bail!(
-                "`{}` is no plain name; an import such as `parts.Engine` lies in or below the model's folder",
-                excerpt(part)
-            );
-        }
-        let path = self.path.with_file_name(parts.iter().collect::<PathBuf>()).with_extension("uvl");
+        let (alias, path) = imports::parse(cursor, &self.path)?;
         if contents.imports.insert(alias.clone(), path).is_some() {
             bail!("two imports are called `{}`; rename one with `as`", excerpt(&alias));
         }
