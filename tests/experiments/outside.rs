@@ -170,7 +170,9 @@ fn limits_hold_inside_the_solver_and_our_own_samplers() {
 #[test]
 fn a_worker_draws_the_same_samples_as_a_thread() {
     let sandbox = Sandbox::new();
-    let (searching, names) = sampline::samplers::NAMES.split_at(2);
+    let samplers = sampline::workflow::Samplers::default();
+    let all: Vec<&str> = samplers.names().collect();
+    let (searching, names) = all.split_at(2);
     let rest = format!(
         "shuffle = [false, true]\n[[history]]\npath = {:?}\n[[sampler]]\nname = {names:?}\n\
          [[sampler]]\nname = {searching:?}\neffort = [1, 0]\npaired = [\"name\", \"effort\"]",
