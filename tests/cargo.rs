@@ -68,12 +68,13 @@ fn a_feature_implies_just_what_cargo_turns_on_with_it() {
 fn the_how_to_works_and_each_row_builds_with_just_its_features() {
     let sandbox = client();
     sandbox.write("sampline.toml", &blocks("docs/ci.md", "toml")[0]);
-    sandbox.write("kconfig.dimacs", "c 1 CONFIG_A bool\nc 2 CONFIG_B hidden_bool\np cnf 2 1\n-1 2 0\n");
     let [make, check, build, update, kconfig] = &blocks("docs/ci.md", "sh")[..] else {
         panic!("the page has other blocks")
     };
-    [make, check, build, kconfig].iter().for_each(|block| _ = sandbox.shell(block));
-    assert!(sandbox.read("fragments/00001.config").contains("CONFIG_A"));
+    [make, check, build].iter().for_each(|block| _ = sandbox.shell(block));
+    let kernel = Sandbox::new();
+    kernel.write("kconfig.dimacs", "c 1 CONFIG_A bool\nc 2 CONFIG_B hidden_bool\np cnf 2 1\n-1 2 0\n").shell(kconfig);
+    assert!(kernel.read("fragments/00001.config").contains("CONFIG_A"));
 
     let selected = |row: support::Record| FEATURES.into_iter().filter(|name| row[*name] == "1").collect_vec();
     let rows = sandbox.table("sample.csv").into_iter().map(selected).collect_vec();

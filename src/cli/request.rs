@@ -108,7 +108,7 @@ impl ModelArguments {
     pub fn request(&self, model: Option<&Path>) -> Result<Request> {
         let beside = model.filter(|_| self.settings.is_none() && !self.no_settings).and_then(Request::file_beside);
         if let Some(path) = &beside {
-            say!("using the settings in {}", path.display());
+            say!("using the settings in {}, which `--no-settings` turns off", path.display());
         }
         let file = self.settings.as_ref().or(beside.as_ref()).map(Request::read).transpose()?;
         let flag = |list: &str| format!("--{}", list.trim_end_matches('s'));

@@ -97,8 +97,10 @@ fn a_full_disk_and_a_damaged_record_lose_no_other_job() {
     assert_eq!(tables(&sandbox, "out"), tables(&sandbox, "clean"));
 
     // Nor does a report that does not fit harm the one before.
-    let page = sandbox.read("out/report.html");
+    let (page, experiment) = (sandbox.read("out/report.html"), sandbox.read("e.toml"));
+    sandbox.write("e.toml", experiment.replace("repetitions = 20", "repetitions = 19"));
     assert_eq!(cramped.output().unwrap().status.code(), Some(2));
+    sandbox.write("e.toml", experiment);
     assert_eq!((sandbox.read("out/report.html"), tables(&sandbox, "out")), (page, tables(&sandbox, "clean")));
 
     let segment = segments(&sandbox, "out").into_iter().max().unwrap();
