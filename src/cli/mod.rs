@@ -72,6 +72,9 @@ pub fn main_with(samplers: impl Into<Samplers>) -> ExitCode {
     run(&Context { control: progress::control(), samplers: samplers.into() })
 }
 
+/// How long work may take to notice Ctrl-C.
+const TIME_TO_HEAR: std::time::Duration = std::time::Duration::from_millis(700);
+
 fn run(context: &Context) -> ExitCode {
     match Cli::parse().execute(context) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
@@ -88,16 +91,25 @@ impl Cli {
         if let Some(jobs) = self.jobs {
             rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global().map_err(Error::new)?;
         }
-        // The first Ctrl-C lets the work end in good order; a second one does not wait.
         let signal = context.control.silenced();
-        let on_interrupt = move || match signal.is_stopped() {
-            true => std::process::exit(INTERRUPTED.into()),
-            false => signal.stop(),
-        };
-        ctrlc::set_handler(on_interrupt).map_err(Error::new)?;
+        ctrlc::set_handler(move || interrupt(&signal)).map_err(Error::new)?;
         crate::support::files::protect_inputs();
         self.command.execute(context)
     }
+}
+
+/// The first Ctrl-C lets the work end in good order. A second one does not wait, and neither does the
+/// first if the work is deep in a step such as solving. Outputs are replaced whole, so no exit harms them.
+fn interrupt(signal: &Control) {
+    if !signal.is_stopped() {
+        signal.stop();
+        std::thread::sleep(TIME_TO_HEAR);
+        if signal.is_heard() {
+            return;
+        }
+    }
+    say!("error: interrupted");
+    std::process::exit(INTERRUPTED.into())
 }
 
 #[cfg(test)]

@@ -62,7 +62,7 @@ pub fn read_products(path: &Path, format: Option<Format>, model: &Model) -> Resu
                 structure.backtrack(root);
             }
         }
-        products.push(&literals_to_row(&given));
+        products.push(literals_to_row(&given));
     }
     Ok(Sample::new(model.features().clone(), products))
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::criterion::{Criterion, Demand};
 use super::oracle::{BATCH, Facts, Oracle};
 use super::pairs::Pairs;
+use super::prover::Prover;
 use super::relation::Relation;
 use super::row_index::RowIndex;
 use super::scan::{Scan, Survey, Tally};
@@ -21,6 +22,12 @@ use crate::support::error::{Locate, Result};
 
 /// Below this many interactions, a scan is over before a second thread would start.
 const WORTH_THREADS: f64 = 4e6;
+
+/// A scan that has to find more solutions than this is far from a complete sample, and asks for one.
+const WORTH_A_HINT: usize = 16;
+
+/// Draws rows that have most valid pairs of a model, or none if the judge is as fast by itself.
+pub(crate) type Adviser = fn(&Model, &Control) -> Result<Option<Sample>>;
 
 /// What a sample covers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,6 +77,9 @@ pub struct Judge {
     /// The same with the core and dead features.
     backbone: OnceLock<Facts>,
     pairs: OnceLock<Pairs>,
+    adviser: Option<Adviser>,
+    /// Those of the adviser's rows that are valid, once it was asked.
+    advice: OnceLock<Option<RowIndex>>,
     valid_counts: Mutex<FxHashMap<Demand, u64>>,
 }
 
@@ -80,8 +90,13 @@ impl Judge {
         let facts = Facts::of(model.cnf()).ok_or_else(|| unsatisfiable(&model))?;
         let relation = Relation::of(&model);
         let values = relation.values(model.features().len());
-        let (backbone, pairs) = (OnceLock::new(), OnceLock::new());
-        Ok(Self { model, relation, values, facts, backbone, pairs, valid_counts: Mutex::default() })
+        let (backbone, pairs, advice, valid_counts) = Default::default();
+        Ok(Self { model, relation, values, facts, backbone, pairs, adviser: None, advice, valid_counts })
+    }
+
+    /// The same judge, which may ask for rows that spare it solutions. It checks them like any others.
+    pub(crate) fn advised_by(self, adviser: Adviser) -> Self {
+        Self { adviser: Some(adviser), ..self }
     }
 
     /// The model that samples are measured against.
@@ -112,13 +127,7 @@ impl Judge {
         control: &Control,
     ) -> Result<Coverage> {
         let demands = criterion.demands(&self.model).in_file(self.model.source())?;
-        let sample = sample.aligned_to(&self.model)?;
-        let features = self.model.features().len();
-        let invalid_rows = self.invalid_rows(&sample)?;
-        let valid_rows = (0..sample.size()).filter(|row| invalid_rows.binary_search(row).is_err());
-        let as_literals = valid_rows.map(|row| row_to_literals(&sample.rows()[row], features));
-        let rows = RowIndex::new(Matrix::from_rows(2 * features, as_literals));
-
+        let (rows, invalid_rows) = self.valid_rows(sample)?;
         let mut coverage = Coverage { invalid_rows, ..Coverage::default() };
         let valid_counts = || self.valid_counts.lock().unwrap_or_else(PoisonError::into_inner);
         for demand in demands {
@@ -134,6 +143,15 @@ impl Judge {
         Ok(coverage)
     }
 
+    /// The valid rows of a sample, and the positions of the others.
+    fn valid_rows(&self, sample: &Sample) -> Result<(RowIndex, Vec<usize>)> {
+        let (sample, features) = (sample.aligned_to(&self.model)?, self.model.features().len());
+        let invalid = self.invalid_rows(&sample)?;
+        let valid = (0..sample.size()).filter(|row| invalid.binary_search(row).is_err());
+        let as_literals = valid.map(|row| row_to_literals(&sample.rows()[row], features));
+        Ok((RowIndex::new(Matrix::from_rows(2 * features, as_literals)), invalid))
+    }
+
     /// A plain count of what valid `rows` cover.
     pub(super) fn survey<'a>(&'a self, rows: &'a RowIndex, demand: &'a Demand) -> Survey<'a> {
         let strength = demand.strength.min(self.relation.arity(&demand.variables));
@@ -142,6 +160,11 @@ impl Judge {
 
     pub(super) fn oracle(&self) -> Oracle<'_> {
         self.backbone.get().unwrap_or(&self.facts).oracle(self.model.cnf())
+    }
+
+    fn prover<'a>(&'a self, pairs: &'a Pairs) -> Prover<'a> {
+        let none = || RowIndex::new(Matrix::new(0, 2 * self.model.features().len()));
+        Prover::new(self.oracle(), pairs, self.advice.get().cloned().flatten().unwrap_or_else(none))
     }
 
     /// The facts with the core and dead features. Some valid `rows` spare most of the search for them.
@@ -159,7 +182,7 @@ impl Judge {
         let root = &self.backbone(Some(survey.rows)).root;
         if strength == 1 {
             let no_pairs = Pairs::default();
-            let mut scan = Scan::new(survey, root, &no_pairs, Some(self.oracle()));
+            let mut scan = Scan::new(survey, root, &no_pairs, Some(self.prover(&no_pairs)));
             scan.finish_prefix();
             return Ok(scan.tally);
         }
@@ -175,17 +198,27 @@ impl Judge {
 
         let threads = if demand.tuples_of(strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
         let next = AtomicUsize::new(0);
+        let adviser =
+            self.adviser.filter(|_| self.advice.get().is_none() && demand.tuples_of(strength) >= WORTH_THREADS);
         let work = |_| {
-            let mut scan = Scan::new(survey, root, pairs, proves.then(|| self.oracle()));
-            loop {
+            let mut scan = Scan::new(survey, root, pairs, proves.then(|| self.prover(pairs)));
+            while adviser.is_none() || scan.solutions_found() <= WORTH_A_HINT {
                 let place = next.fetch_add(1, Ordering::Relaxed);
-                let Some(&variable) = demand.variables.get(place) else { return Ok(scan.tally) };
+                let Some(&variable) = demand.variables.get(place) else { return Ok(Some(scan.tally)) };
                 control.checkpoint("measuring coverage", place, demand.variables.len())?;
                 Lit::both(variable).into_iter().for_each(|literal| scan.extend(literal));
             }
+            next.store(demand.variables.len(), Ordering::Relaxed);
+            Ok(None)
+        };
+        let tallies = (0..threads).into_par_iter().map(work).collect::<Result<Option<Vec<_>>>>()?;
+        let Some(tallies) = tallies else {
+            let advice = adviser.map(|adviser| adviser(&self.model, control)).transpose()?.flatten();
+            _ = self.advice.set(advice.map(|sample| self.valid_rows(&sample)).transpose()?.map(|(rows, _)| rows));
+            return self.scan(survey, proves, control);
         };
         let mut total = Tally::of(survey);
-        for tally in (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>>>()? {
+        for tally in tallies {
             total.covered += tally.covered;
             total.uncovered += tally.uncovered;
             total.firsts.iter_mut().zip(tally.firsts).for_each(|(sum, part)| *sum += part);

@@ -2,9 +2,11 @@
 //!
 //! That solver is fast, so it may offer a solution, which counts once it has passed the model's own
 //! clauses. Its word that there is none never counts: that takes a conflict in the checker's own
-//! propagation, or varisat.
+//! propagation, which may first prove that solver's lemmas, or the backend.
 
 use std::borrow::Cow;
+
+use itertools::Itertools;
 
 use super::propagation::Propagation;
 use crate::model::{Cnf, Lit, LiteralSet, literals_to_row, row_to_literals};
@@ -14,6 +16,9 @@ use crate::support::seed;
 
 /// The most questions in one batch.
 pub(super) const BATCH: usize = LANES;
+
+/// From so many clauses on, leaving out the needless ones pays.
+const WORTH_PRUNING: usize = 100_000;
 
 /// What is known of a formula before any question.
 #[derive(Debug)]
@@ -58,8 +63,12 @@ impl Facts {
             }
             unseen.rule_out(oracle.root.literals());
         }
-        let hints = oracle.hints.map_or_else(|| self.hints.clone(), Solver::into_propagator);
-        Self { root: oracle.root.into_owned(), hints }
+        let facts = oracle.into_facts();
+        if cnf.clauses().len() < WORTH_PRUNING {
+            return facts;
+        }
+        let pruned = pruned(cnf, facts.root.literals());
+        Propagation::of(&pruned).map_or(facts, |root| Self { root, hints: Propagator::new(&pruned) })
     }
 }
 
@@ -110,14 +119,37 @@ impl<'a> Oracle<'a> {
         questions.rows().enumerate().map(answer).collect()
     }
 
-    /// Answers without a hint.
+    /// Whether a search near the last solution suggests that none has all of `literals`, and that is so.
+    pub fn refutes(&mut self, literals: &[Lit]) -> bool {
+        self.hints().solve_near_latest(literals).is_none()
+            && self.decide(&LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied())).is_none()
+    }
+
+    /// The checker's propagation, with all that it has proven. Take back any assumption before the next question.
+    pub fn propagation(&mut self) -> &mut Propagation {
+        self.root.to_mut()
+    }
+
+    /// Answers without believing a hint.
     fn decide(&mut self, question: &LiteralSet) -> Option<SetBuf<LiteralSet>> {
-        if !self.root.to_mut().allows(question.ones()) {
+        self.prove_lemmas();
+        if !self.propagation().allows(question.ones()) {
             return None;
         }
         let backend = self.backend.get_or_insert_with(|| Backend::new(self.cnf));
         let solution = backend.solve(&question.ones().collect::<Vec<_>>()).ok()?;
         Some(LiteralSet::of(2 * self.cnf.variables(), solution))
+    }
+
+    fn prove_lemmas(&mut self) {
+        let lemmas = self.hints.as_mut().map(Solver::take_lemmas).unwrap_or_default();
+        lemmas.iter().for_each(|lemma| self.propagation().learn(lemma));
+    }
+
+    fn into_facts(mut self) -> Facts {
+        self.prove_lemmas();
+        let hints = self.hints.map_or_else(|| self.facts.hints.clone(), Solver::into_propagator);
+        Facts { root: self.root.into_owned(), hints }
     }
 
     fn is_solution(&self, assignment: &LiteralSet) -> bool {
@@ -131,8 +163,28 @@ impl<'a> Oracle<'a> {
     }
 
     fn hints(&mut self) -> &mut Solver<'a> {
-        self.hints.get_or_insert_with(|| Solver::with_propagator(self.cnf, self.facts.hints.clone()))
+        self.hints.get_or_insert_with(|| Solver::with_propagator(self.cnf, self.facts.hints.clone()).recording_lemmas())
     }
+}
+
+/// A formula with the same solutions, given that all have `root`. It lacks what that settles, and the
+/// clauses that contain another.
+fn pruned(cnf: &Cnf, root: &LiteralSet) -> Cnf {
+    let mut pruned = Cnf::new(cnf.variables());
+    root.ones().for_each(|literal| pruned.push([literal]));
+    let open = cnf.clauses().filter(|clause| !clause.iter().any(|&literal| root.has(literal)));
+    let open = open.map(|clause| clause.iter().copied().filter(|&literal| !root.has(!literal)).collect_vec());
+    // Each kept clause is listed under the one of its literals that has the shortest list.
+    let mut kept: Vec<Vec<usize>> = vec![Vec::new(); 2 * cnf.variables()];
+    for clause in open.sorted_by_key(Vec::len) {
+        let is_contained = |&other: &usize| pruned[other].iter().all(|literal| clause.contains(literal));
+        if !clause.iter().any(|literal| kept[literal.index()].iter().any(is_contained)) {
+            let rarest = clause.iter().map(|literal| literal.index()).min_by_key(|&index| kept[index].len());
+            rarest.inspect(|&index| kept[index].push(pruned.clauses().len()));
+            pruned.push(clause);
+        }
+    }
+    pruned
 }
 
 fn has_all(solution: &LiteralSet, question: &LiteralSet) -> bool {

@@ -1,8 +1,10 @@
 //! The checker's own unit propagation, by counting the false literals of each clause.
 //!
-//! It knows only the model's clauses and learns none, so a conflict here is a proof.
+//! It knows the model's clauses, and the lemmas that it has proven itself. So a conflict here is a proof.
 
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use crate::model::{Cnf, Lit, LiteralSet};
 use crate::support::bits::{Bits, SetBuf};
@@ -28,6 +30,8 @@ pub(super) struct Propagation {
     counted: usize,
     /// For each long clause, how many of its literals are not false.
     left: Vec<u32>,
+    /// For each literal, the lemmas that have its negation. Empty until there is one.
+    lemmas: Vec<Vec<Arc<[Lit]>>>,
 }
 
 impl Propagation {
@@ -56,6 +60,7 @@ impl Propagation {
             literals: LiteralSet::empty(2 * cnf.variables()),
             trail: Vec::new(),
             counted: 0,
+            lemmas: Vec::new(),
         };
         root.assume(units).then_some(root)
     }
@@ -94,6 +99,20 @@ impl Propagation {
         holds
     }
 
+    /// Adds a lemma if its negation leads to a conflict. Only what holds in every solution may be assumed.
+    pub fn learn(&mut self, lemma: &[Lit]) {
+        if self.allows(lemma.iter().map(|&literal| !literal)) {
+            return;
+        }
+        let lemma: Arc<[Lit]> = lemma.iter().copied().filter(|&literal| !self.literals.has(!literal)).collect();
+        if let [unit] = lemma[..] {
+            self.assume([unit]);
+        } else {
+            self.lemmas.resize(2 * self.occurrences.long.variables(), Vec::new());
+            lemma.iter().for_each(|&literal| self.lemmas[(!literal).index()].push(lemma.clone()));
+        }
+    }
+
     /// Takes back what was assigned after a mark.
     pub fn backtrack(&mut self, mark: usize) {
         for literal in &self.trail[mark..self.counted] {
@@ -113,7 +132,7 @@ impl Propagation {
     }
 
     fn propagate(&mut self) -> bool {
-        let Self { occurrences, literals, trail, counted, left } = self;
+        let Self { occurrences, literals, trail, counted, left, lemmas } = self;
         let mut holds = true;
         while holds && *counted < trail.len() {
             let node = trail[*counted].index() as u32;
@@ -125,6 +144,12 @@ impl Propagation {
                 if holds && left[clause as usize] < 2 {
                     let last = occurrences.long[clause as usize].iter().find(|&&other| !literals.has(!other));
                     holds = last.is_some_and(|&last| assign(literals, trail, last));
+                }
+            }
+            for lemma in lemmas.get(node as usize).into_iter().flatten() {
+                let open = lemma.iter().filter(|&&other| !literals.has(!other)).at_most_one().ok();
+                if let Some(last) = open {
+                    holds = holds && last.is_some_and(|&last| assign(literals, trail, last));
                 }
             }
         }

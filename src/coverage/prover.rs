@@ -4,10 +4,9 @@ use rand::Rng;
 
 use super::oracle::{BATCH, Oracle};
 use super::pairs::Pairs;
-use super::propagation::Propagation;
 use super::row_index::RowIndex;
 use crate::model::{Lit, LiteralSet};
-use crate::support::bits::{Bits, Matrix, RowSet, SetBuf, vectorized};
+use crate::support::bits::{Bits, RowSet, SetBuf, vectorized};
 use crate::support::seed::{self, Random};
 
 /// Solutions are kept to prove later interactions valid until they are this many.
@@ -20,17 +19,26 @@ const WORTH_A_BATCH: usize = 6;
 pub(super) struct Prover<'a> {
     oracle: Oracle<'a>,
     pairs: &'a Pairs,
-    /// Has the backbone of the features, and during a call the prefix.
-    propagation: Propagation,
     solutions: RowIndex,
+    room: usize,
+    /// How many solutions it had to find.
+    pub found: usize,
     with_prefix: SetBuf<RowSet>,
     random: Random,
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(oracle: Oracle<'a>, pairs: &'a Pairs, propagation: Propagation, width: usize) -> Self {
-        let solutions = RowIndex::new(Matrix::new(0, width));
-        Self { oracle, pairs, propagation, solutions, with_prefix: SetBuf::default(), random: seed::random(0) }
+    /// The `oracle` has the backbone of the features, and `solutions` are valid rows.
+    pub fn new(oracle: Oracle<'a>, pairs: &'a Pairs, solutions: RowIndex) -> Self {
+        Self {
+            oracle,
+            pairs,
+            room: solutions.len() + MAX_SOLUTIONS,
+            found: 0,
+            solutions,
+            with_prefix: SetBuf::default(),
+            random: seed::random(0),
+        }
     }
 
     /// Takes out of `lasts` those that no solution has together with the prefix. Each of them is in
@@ -51,12 +59,7 @@ impl<'a> Prover<'a> {
         if is_prefix_valid && !unproven.any() {
             return;
         }
-        let root = self.propagation.mark();
-        if !self.propagation.assume(prefix.iter().copied()) {
-            return lasts.fill(0);
-        }
         is_prefix_valid |= self.settle(prefix, unproven, lasts);
-        self.propagation.backtrack(root);
         if !is_prefix_valid && lasts.any() && !self.is_valid(prefix) {
             lasts.fill(0);
         }
@@ -64,31 +67,66 @@ impl<'a> Prover<'a> {
 
     /// Takes out of `lasts` those of the `unproven` that are invalid. Says whether any is valid.
     fn settle(&mut self, prefix: &[Lit], mut unproven: SetBuf<LiteralSet>, lasts: &mut LiteralSet) -> bool {
-        let (mut is_any_valid, mut is_first) = (false, true);
+        let (mut is_any_valid, mut refuted) = (false, Vec::new());
         while unproven.any() {
-            lasts.rule_out(self.propagation.literals());
-            unproven.intersect(lasts);
             // The first solution proves many literals. Those that are left mostly exclude each other.
-            let wanted = if std::mem::take(&mut is_first) || unproven.count() < WORTH_A_BATCH { 1 } else { BATCH };
-            let mut asked = Vec::new();
-            while asked.len() < wanted
-                && let Some(last) = unproven.lowest()
-            {
-                unproven.discard(last);
-                if self.propagation.allows([last]) { asked.push(last) } else { self.refute(last, lasts) }
-            }
-            for (&last, answer) in asked.iter().zip(self.ask(prefix, &asked, &unproven)) {
+            let wanted = if is_any_valid && unproven.count() >= WORTH_A_BATCH { BATCH } else { 1 };
+            let asked = self.pick(prefix, &mut refuted, wanted, &mut unproven, lasts);
+            // Beside a complete sample nothing is valid, and a full solution is costly to seek.
+            let answers = match asked[..] {
+                [last] if self.found == 0 && self.oracle.refutes(&[prefix, &[last]].concat()) => vec![None],
+                _ => self.ask(prefix, &asked, &unproven),
+            };
+            for (&last, answer) in asked.iter().zip(answers) {
                 match answer {
                     Some(solution) => {
                         is_any_valid = true;
                         unproven.subtract(&solution);
                         self.remember(&solution);
                     }
-                    None => self.refute(last, lasts),
+                    None => {
+                        lasts.discard(last);
+                        refuted.push(last);
+                    }
                 }
             }
         }
         is_any_valid
+    }
+
+    /// Takes up to `wanted` literals out of `unproven` that propagation allows. Those that it refuses on
+    /// the way leave `lasts` too. The prefix implies the negation of each `refuted` one, which may refute others.
+    fn pick(
+        &mut self,
+        prefix: &[Lit],
+        refuted: &mut Vec<Lit>,
+        wanted: usize,
+        unproven: &mut LiteralSet,
+        lasts: &mut LiteralSet,
+    ) -> Vec<Lit> {
+        let propagation = self.oracle.propagation();
+        let (root, mut picked) = (propagation.mark(), Vec::new());
+        if !propagation.assume(prefix.iter().copied().chain(refuted.iter().map(|&last| !last))) {
+            lasts.fill(0);
+        }
+        lasts.rule_out(propagation.literals());
+        unproven.intersect(lasts);
+        while picked.len() < wanted
+            && let Some(last) = unproven.lowest()
+        {
+            unproven.discard(last);
+            if propagation.allows([last]) {
+                picked.push(last);
+            } else {
+                lasts.discard(last);
+                refuted.push(last);
+                propagation.assume([!last]);
+                lasts.rule_out(propagation.literals());
+                unproven.intersect(lasts);
+            }
+        }
+        propagation.backtrack(root);
+        picked
     }
 
     /// A solution for the prefix with each of `lasts`. They lean towards the `sought` literals, so that one proves many.
@@ -109,18 +147,13 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Records that the prefix implies the negation of `last`, which may refute others too.
-    fn refute(&mut self, last: Lit, lasts: &mut LiteralSet) {
-        lasts.discard(last);
-        self.propagation.assume([!last]);
-    }
-
     fn is_valid(&mut self, prefix: &[Lit]) -> bool {
         self.oracle.solve(prefix, |_| false).inspect(|solution| self.remember(solution)).is_some()
     }
 
     fn remember(&mut self, solution: &LiteralSet) {
-        if self.solutions.len() < MAX_SOLUTIONS {
+        self.found += 1;
+        if self.solutions.len() < self.room {
             self.solutions.push(solution);
         }
     }

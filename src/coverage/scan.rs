@@ -4,7 +4,6 @@
 //! covered. Only the others need a decision on whether they are valid.
 
 use super::criterion::Demand;
-use super::oracle::Oracle;
 use super::pairs::Pairs;
 use super::propagation::Propagation;
 use super::prover::Prover;
@@ -63,7 +62,7 @@ pub(super) struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     /// `root` has the backbone of the features.
-    pub fn new(survey: Survey<'a>, root: &Propagation, pairs: &'a Pairs, oracle: Option<Oracle<'a>>) -> Self {
+    pub fn new(survey: Survey<'a>, root: &Propagation, pairs: &'a Pairs, prover: Option<Prover<'a>>) -> Self {
         let width = survey.rows.rows().width();
         let mut candidates = Matrix::<LiteralSet>::new(survey.strength, width);
         candidates[0].unite(&survey.demand.literals(width));
@@ -72,13 +71,18 @@ impl<'a> Scan<'a> {
         Self {
             survey,
             pairs,
-            prover: oracle.map(|oracle| Prover::new(oracle, pairs, root.clone(), width)),
+            prover,
             prefix: Vec::new(),
             candidates,
             valid_lasts: LiteralSet::empty(width),
             with_prefix: SetBuf::default(),
             tally: Tally::of(survey),
         }
+    }
+
+    /// How many solutions it had to find so far.
+    pub fn solutions_found(&self) -> usize {
+        self.prover.as_ref().map_or(0, |prover| prover.found)
     }
 
     /// Scans the interactions that extend the prefix by `next` and literals of lower variables.

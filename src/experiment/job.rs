@@ -22,7 +22,7 @@ pub(super) struct Checked {
 }
 
 pub(super) fn judge(model: Arc<Model>) -> Result<Arc<Judge>, Failure> {
-    Ok(Arc::new(guarded(|| Judge::new(model))?))
+    Ok(Arc::new(guarded(|| crate::workflow::judge(model))?))
 }
 
 /// The sample, with its columns in the model's order, and the seconds that it took.

@@ -7,8 +7,8 @@ use rand::RngExt;
 use rustc_hash::FxHashSet;
 
 use crate::coverage::Demand;
-use crate::model::{Lit, LiteralSet, literals_to_row};
-use crate::samplers::open_rows::OpenRows;
+use crate::model::{Lit, LiteralSet};
+use crate::samplers::open_rows::{OpenRows, as_rows};
 use crate::samplers::prefixes::Prefixes;
 use crate::samplers::search::Interaction;
 use crate::solver::Compatibility;
@@ -55,6 +55,7 @@ pub(crate) fn construct(
         candidates: SetBuf::default(),
     };
     loop {
+        placer.rows.prepare(seed, |coins| coins);
         for (strength, order) in &orders {
             let mut prefixes = Prefixes::new(compatibility, order, *strength);
             for place in (0..order.len()).rev() {
@@ -66,7 +67,7 @@ pub(crate) fn construct(
             placer.rows.open(&[]);
         }
         if let Some(solutions) = placer.rows.complete(seed, |coins| coins) {
-            return Ok(BitMatrix::from_rows(solutions.width() / 2, solutions.rows().map(literals_to_row)));
+            return Ok(as_rows(&solutions));
         }
     }
 }

@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
+use super::growing_row::GrowingRow;
 use super::{Configurable, NoSettings, Outcome, Sampler, Task};
 use crate::model::{Lit, LiteralSet, inverse};
 use crate::sample::Sample;
-use crate::solver::{Compatibility, Propagator};
+use crate::solver::Compatibility;
 use crate::support::bits::{Bits, Matrix, SetBuf, vectorized};
 use crate::support::error::Result;
 use crate::support::seed;
@@ -26,6 +27,10 @@ impl Configurable for IncLing {
 }
 
 impl Sampler for IncLing {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn strengths(&self) -> RangeInclusive<usize> {
         2..=2
     }
@@ -45,13 +50,13 @@ impl Sampler for IncLing {
         }
         rows.dedup_by_key(|row| row.ones().take(features).collect::<Vec<_>>());
 
-        while let Some(mut row) = pairs.next_row(solver.propagator()) {
+        let mut row = GrowingRow::new(solver);
+        while pairs.fill(&mut row) {
             task.control.checkpoint("sampling", rows.len(), 0)?;
-            // On a failure the solver learns why, so the next row differs.
-            if solver.complete(&mut row, |_| random.random()) {
-                pairs.cover(&row);
-                rows.push(row);
-                solver.order.shuffle(&mut random);
+            if let Some(solution) = row.finish(|_| random.random()) {
+                pairs.cover(&solution);
+                rows.push(solution);
+                row.solver.order.shuffle(&mut random);
             }
         }
         Ok(Sample::from_solutions(task.model, rows.iter().map(|row| &**row)).into())
@@ -86,19 +91,17 @@ impl Uncovered {
         );
     }
 
-    /// Fixes one uncovered pair for as many features as it can. `None` if no valid pair is left.
-    fn next_row(&mut self, propagator: &Propagator) -> Option<SetBuf<LiteralSet>> {
+    /// Fixes one uncovered pair for as many features as it can. Says whether any valid pair was left.
+    fn fill(&mut self, row: &mut GrowingRow) -> bool {
         let counts = &self.counts;
         self.ranking.sort_by_key(|&feature| std::cmp::Reverse(counts[2 * feature] + counts[2 * feature + 1]));
         let rank = inverse(&self.ranking);
-        let mut row = propagator.root().to_owned();
-        let mut trail = Vec::new();
         // The literals of the features that came earlier and are still unused.
         let mut waiting = LiteralSet::empty(self.partners.width());
         let mut is_empty = true;
         for place in 0..self.ranking.len() {
             let feature = self.ranking[place];
-            if row.assigns(feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
+            if row.literals.assigns(feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
                 continue;
             }
             let mut shared = self.partners[2 * feature].to_owned();
@@ -106,9 +109,9 @@ impl Uncovered {
             shared.intersect(&waiting);
             Lit::both(feature).into_iter().for_each(|literal| waiting.add(literal));
             while let Some(partner) = shared.ones().map(Lit::variable).min_by_key(|&other| rank[other]) {
-                if self.fix_pair([feature, partner], is_empty, |pair| propagator.assume(&mut row, pair, &mut trail)) {
+                if self.fix_pair([feature, partner], is_empty, |pair| row.add(pair)) {
                     is_empty = false;
-                    for used in trail.drain(..).filter(|literal| literal.variable() < rank.len()) {
+                    for used in row.trail.drain(..).filter(|literal| literal.variable() < rank.len()) {
                         waiting.discard(used);
                         waiting.discard(!used);
                     }
@@ -117,17 +120,14 @@ impl Uncovered {
                 Lit::both(partner).into_iter().for_each(|literal| shared.discard(literal));
             }
         }
-        if is_empty {
-            // A feature's value may be missing although all its pairs are with fixed features.
-            let lonely = (0..self.counts.len()).find(|&literal| {
-                self.counts[literal] > 0
-                    && self.partners[literal].meets(&row)
-                    && propagator.assume(&mut row, &[Lit::from_index(literal)], &mut trail)
-                    && !trail.is_empty()
-            });
-            return lonely.map(|_| row);
-        }
-        Some(row)
+        // A feature's value may be missing although all its pairs are with fixed features.
+        let is_lonely = |literal: usize| {
+            self.counts[literal] > 0
+                && self.partners[literal].meets(&row.literals)
+                && row.add(&[Lit::from_index(literal)])
+                && !row.trail.is_empty()
+        };
+        !is_empty || (0..self.counts.len()).any(is_lonely)
     }
 
     /// Offers `assume` the uncovered value combinations of two features, less covered values first.

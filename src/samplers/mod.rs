@@ -2,6 +2,7 @@
 
 mod compact;
 mod construction;
+mod growing_row;
 mod incidence;
 mod incling;
 mod kept;
@@ -164,10 +165,12 @@ impl<'a> Task<'a> {
     fn solver(&self) -> Result<Solver<'a>> {
         // Exported models often hold thousands of clauses that shorter ones make redundant.
         let cnf = self.model.cnf();
-        let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::simplify(cnf, cnf.variables())));
-        match solver.learn_backbone(self.model.features().len()) {
-            true => Ok(solver),
-            false => Err(solver::unsatisfiable(self.model)),
-        }
+        let analyse = || {
+            let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::simplify(cnf, cnf.variables())));
+            solver.learn_backbone(0..self.model.features().len()).then_some(solver)
+        };
+        self.control
+            .waiting_for("finding core and dead features", analyse)
+            .ok_or_else(|| solver::unsatisfiable(self.model))
     }
 }

@@ -5,15 +5,16 @@ use rayon::prelude::*;
 
 use super::incidence::Incidence;
 use super::search::Interaction;
-use crate::model::{Lit, LiteralSet};
-use crate::solver::{LANES, Propagator, Solver, undo};
-use crate::support::bits::{BitMatrix, Bits, Matrix, RowSet, SetBuf};
+use crate::model::{Lit, LiteralSet, literals_to_row, row_to_literals};
+use crate::solver::{LANES, Propagator, Solver, TRUSTING_ATTEMPTS, undo};
+use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet, SetBuf};
 use crate::support::seed;
 
 /// Partial configurations, each closed under propagation.
 ///
 /// Propagation accepts a few rows that no solution extends. [`complete`](Self::complete) finds
-/// them, and trims them so that their interactions can be placed again.
+/// them, and trims them so that their interactions can be placed again. Where such rows would be many,
+/// each row carries a solution along instead, and takes only what that can be moved to.
 pub(super) struct OpenRows<'a> {
     pub solver: Solver<'a>,
     /// Each row as a set of literals.
@@ -22,6 +23,10 @@ pub(super) struct OpenRows<'a> {
     given: Matrix<LiteralSet>,
     /// The literals that were put into each row, as opposed to implied.
     choices: Vec<Vec<Lit>>,
+    /// For each row a solution that has it, once propagation is no longer trusted.
+    solutions: Option<BitMatrix>,
+    /// How often some rows could not be completed.
+    failures: usize,
     /// The interactions for which rows were opened.
     seeds: Vec<(usize, Interaction)>,
     /// The prefix that was last asked about, with its consequences unless they conflict.
@@ -38,9 +43,21 @@ impl<'a> OpenRows<'a> {
             table,
             choices: vec![Vec::new(); given.height()],
             given,
+            solutions: None,
+            failures: 0,
             seeds: Vec::new(),
             probed: None,
             trail: Vec::new(),
+        }
+    }
+
+    /// Call this before a pass over the interactions. Where propagation is too weak or has failed too
+    /// often, it gives each row a solution, like [`complete`](Self::complete).
+    pub fn prepare(&mut self, seed: u64, preferred: fn(u64) -> u64) {
+        if self.failures >= TRUSTING_ATTEMPTS || (self.failures == 0 && self.solver.has_weak_propagation()) {
+            while self.solutions.is_none() {
+                self.solutions = self.complete(seed, preferred).map(|solutions| as_rows(&solutions));
+            }
         }
     }
 
@@ -60,16 +77,17 @@ impl<'a> OpenRows<'a> {
     /// Puts `literals` into a row if they fit, and returns how many literals that added.
     #[inline]
     pub fn extend(&mut self, row: usize, literals: &[Lit]) -> Option<usize> {
-        let (propagator, trail) = (self.solver.propagator(), &mut self.trail);
+        let trail = &mut self.trail;
         let held = self.choices[row].len();
         self.choices[row].extend(literals.iter().filter(|&&literal| !self.table.rows()[row].has(literal)));
         trail.clear();
-        if !propagator.assume(self.table.row_ahead_of_columns(row), literals, trail) {
-            self.choices[row].truncate(held);
-            return None;
-        }
+        let solution = self.solutions.as_mut().map(|solutions| &mut solutions[row]);
+        let fits = self.solver.admit(self.table.row_ahead_of_columns(row), solution, literals, trail);
         trail.iter().for_each(|&literal| self.table.add(row, literal));
-        Some(trail.len())
+        if !fits {
+            self.choices[row].truncate(held);
+        }
+        fits.then_some(trail.len())
     }
 
     /// Records that a row failed to take a literal, and so implies its negation.
@@ -79,9 +97,15 @@ impl<'a> OpenRows<'a> {
         self.choices[row].truncate(choices);
     }
 
-    /// Whether propagation allows `literals` in an empty row.
+    /// Whether an empty row would take `literals`.
     pub fn allows(&mut self, literals: &[Lit]) -> bool {
-        let (Some((last, prefix)), propagator) = (literals.split_last(), self.solver.propagator()) else { return true };
+        let (Some((&last, prefix)), propagator) = (literals.split_last(), self.solver.propagator()) else {
+            return true;
+        };
+        let has_all = |solution: &Row| literals.iter().all(|literal| literal.holds_in(solution));
+        if self.solutions.iter().flat_map(Matrix::rows).any(has_all) {
+            return true;
+        }
         if self.probed.as_ref().is_none_or(|(known, _)| known[..] != *prefix) {
             let mut state = propagator.root().to_owned();
             let is_allowed = propagator.assume(&mut state, prefix, &mut self.trail);
@@ -89,9 +113,17 @@ impl<'a> OpenRows<'a> {
         }
         let Some((_, Some(state))) = &mut self.probed else { return false };
         self.trail.clear();
-        let is_allowed = propagator.assume(state, &[*last], &mut self.trail);
+        let is_allowed = propagator.assume(state, &[last], &mut self.trail);
         undo(state, &mut self.trail, 0);
-        is_allowed
+        if self.solutions.is_none() {
+            return is_allowed;
+        }
+        let is_valid = is_allowed && self.solver.solve_near_latest(literals).is_some();
+        if !is_valid {
+            // Then the literals that imply this one are refused at once.
+            self.solver.propagator().assume(state, &[!last], &mut self.trail);
+        }
+        is_valid
     }
 
     /// Starts a row with `literals`, unless propagation shows that they are invalid.
@@ -99,6 +131,9 @@ impl<'a> OpenRows<'a> {
         self.allows(literals).then(|| {
             let row = self.table.push(self.solver.propagator().root());
             self.choices.push(Vec::new());
+            if let Some(solutions) = &mut self.solutions {
+                solutions.push(self.solver.solve_near_latest(literals).expect("it was allowed"));
+            }
             self.extend(row, literals);
             self.seeds.push((row, literals.iter().copied().collect()));
             row
@@ -114,6 +149,7 @@ impl<'a> OpenRows<'a> {
     /// Keeps only the listed rows, in that order. None may have been given at the start.
     pub fn retain(&mut self, rows: &[usize]) {
         self.table = Incidence::new(self.table.rows().select_rows(rows.iter().copied()));
+        self.solutions = self.solutions.take().map(|solutions| solutions.select_rows(rows.iter().copied()));
         self.seeds.clear();
         self.choices = rows.iter().map(|&row| std::mem::take(&mut self.choices[row])).collect();
     }
@@ -122,6 +158,12 @@ impl<'a> OpenRows<'a> {
     /// If some rows have none, it trims them and returns `None`.
     pub fn complete(&mut self, seed: u64, preferred: fn(u64) -> u64) -> Option<Matrix<LiteralSet>> {
         let (cnf, rows) = (self.solver.cnf(), self.table.rows());
+        if let Some(solutions) = &self.solutions {
+            return Some(Matrix::from_rows(
+                rows.width(),
+                solutions.rows().map(|it| row_to_literals(it, cnf.variables())),
+            ));
+        }
         let propagator: &Propagator = self.solver.propagator();
         // The split must not depend on the thread count, because each part learns by itself.
         let part = (rows.height() / 8).next_multiple_of(LANES).max(4 * LANES);
@@ -141,6 +183,7 @@ impl<'a> OpenRows<'a> {
             return Some(Matrix::from_rows(rows.width(), batches.iter().flat_map(Matrix::rows)));
         }
         (0..rows.height()).filter(|&row| !completed.has(row)).for_each(|row| self.trim(row));
+        self.failures += 1;
         None
     }
 
@@ -156,4 +199,9 @@ impl<'a> OpenRows<'a> {
             }
         }
     }
+}
+
+/// Complete sets of literals as rows with a bit per variable.
+pub(super) fn as_rows(solutions: &Matrix<LiteralSet>) -> BitMatrix {
+    BitMatrix::from_rows(solutions.width() / 2, solutions.rows().map(literals_to_row))
 }

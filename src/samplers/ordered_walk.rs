@@ -6,6 +6,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::growing_row::GrowingRow;
 use super::incidence::Incidence;
 use super::prefixes::Prefixes;
 use super::{Configurable, NoSettings, Outcome, Sampler, Task};
@@ -39,6 +40,10 @@ impl Configurable for Chvatal {
 }
 
 impl Sampler for Chvatal {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn strengths(&self) -> RangeInclusive<usize> {
         1..=4
     }
@@ -58,6 +63,10 @@ impl Configurable for Icpl {
 }
 
 impl Sampler for Icpl {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn strengths(&self) -> RangeInclusive<usize> {
         1..=3
     }
@@ -86,7 +95,7 @@ fn walk(task: &Task, solver: Solver, strength: usize, listed: f64) -> Result<Out
 
 struct Walk<'a, const T: usize> {
     task: &'a Task<'a>,
-    solver: Solver<'a>,
+    row: GrowingRow<'a>,
     compatibility: Compatibility,
     /// For each literal, its share of an interaction's hash.
     hashes: Vec<u64>,
@@ -116,7 +125,7 @@ impl<'a, const T: usize> Walk<'a, T> {
         Ok(Self {
             task,
             compatibility: Compatibility::probe(&mut solver, features.len(), T)?,
-            solver,
+            row: GrowingRow::new(solver),
             hashes: hashes.collect(),
             buckets,
             queue: Vec::new(),
@@ -128,31 +137,29 @@ impl<'a, const T: usize> Walk<'a, T> {
 
     fn run(mut self) -> Result<Outcome> {
         // The first walk goes feature by feature and tries false first: a false-first solution.
-        let mut adopted = Some(self.solver.propagator().root().to_owned());
-        while let Some(mut row) = adopted {
+        loop {
             self.task.control.checkpoint("sampling", self.rows.height(), 0)?;
-            // A walk that propagation let through may still fail. The solver has then learned
-            // why, and the next walk refuses the culprit.
-            if self.solver.complete(&mut row, |_| false) {
+            if let Some(row) = self.row.finish(|_| false) {
                 self.queue.retain(|interaction| !interaction.iter().fold(true, |all, &lit| all & row.has(lit)));
                 self.rows.push(&row);
             }
-            adopted = self.walk_once()?;
+            if !self.walk_once()? {
+                return Ok(Sample::from_solutions(self.task.model, self.rows.rows().rows()).into());
+            }
         }
-        Ok(Sample::from_solutions(self.task.model, self.rows.rows().rows()).into())
     }
 
-    /// The partial configuration that one walk adopts, or `None` if nothing valid is left.
-    fn walk_once(&mut self) -> Result<Option<SetBuf<LiteralSet>>> {
+    /// Fills the row with what one walk adopts, and says whether anything valid was left.
+    fn walk_once(&mut self) -> Result<bool> {
         let features = self.task.model.features().len();
-        let mut row = self.solver.propagator().root().to_owned();
-        let mut decided = row.ones().filter(|literal| literal.variable() < features).count();
-        let (mut trail, mut next) = (Vec::new(), 0);
+        let mut decided = self.row.literals.ones().filter(|literal| literal.variable() < features).count();
+        let mut next = 0;
         let mut first_adopted = None;
         while decided < features && (next < self.queue.len() || self.listed_to < self.buckets) {
             if next == self.queue.len() {
                 self.list_next_stretch()?;
             }
+            let row = &self.row.literals;
             let promising = |interaction: &[Lit; T]| {
                 let (held, refused) = interaction
                     .iter()
@@ -164,15 +171,15 @@ impl<'a, const T: usize> Walk<'a, T> {
                 continue;
             };
             next += skipped;
-            if self.solver.propagator().assume(&mut row, &self.queue[next], &mut trail) {
-                decided += trail.drain(..).filter(|literal| literal.variable() < features).count();
+            if self.row.add(&self.queue[next]) {
                 first_adopted.get_or_insert(next);
             }
+            decided += self.row.trail.drain(..).filter(|literal| literal.variable() < features).count();
             next += 1;
         }
         // What even an empty configuration refused is invalid.
         self.queue.drain(..first_adopted.unwrap_or(next));
-        Ok(first_adopted.map(|_| row))
+        Ok(first_adopted.is_some())
     }
 
     fn list_next_stretch(&mut self) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::coverage::{Demand, Witness};
 use crate::model::{Lit, LiteralSet};
 use crate::solver::{self, Compatibility, Propagator, Solver};
 use crate::support::bits::{BitMatrix, Bits, Matrix};
+use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail};
 
 pub(super) struct Problem<'a> {
@@ -17,6 +18,9 @@ pub(super) struct Problem<'a> {
     /// What the task asks for, in the model's own variables.
     pub asked: Vec<Demand>,
     demands: Vec<Demand>,
+    compatibility: Compatibility,
+    /// Knows what probing has learned.
+    propagator: Propagator,
     /// What the kept rows decide.
     pub kept: Vec<Vec<Lit>>,
     pub thresholds: Thresholds,
@@ -33,6 +37,10 @@ pub(super) struct Draft {
 
 impl<'a> Problem<'a> {
     pub fn new(task: &'a Task<'a>, thresholds: Thresholds) -> Result<Self> {
+        task.control.waiting_for("reducing the model", || Self::reduced(task, thresholds))
+    }
+
+    fn reduced(task: &'a Task<'a>, thresholds: Thresholds) -> Result<Self> {
         let asked = task.demands()?;
         let reduction = Reduction::of(task.model.cnf(), task.model.features().len());
         let reduction = reduction.ok_or_else(|| solver::unsatisfiable(task.model))?;
@@ -49,10 +57,16 @@ impl<'a> Problem<'a> {
                 }
             }
         }
-        drop(solver);
+        let demands: Vec<Demand> = asked.iter().map(|demand| reduction.demand(demand)).collect();
+        let strength = demands.iter().map(|demand| demand.strength).max().unwrap_or(0);
+        let mut solver = Solver::new(&reduction.cnf);
+        let compatibility =
+            Compatibility::probe(&mut solver, reduction.features, strength).in_file(task.model.source())?;
         Ok(Self {
             task,
-            demands: asked.iter().map(|demand| reduction.demand(demand)).collect(),
+            demands,
+            compatibility,
+            propagator: solver.into_propagator(),
             reduction,
             asked,
             kept,
@@ -68,13 +82,11 @@ impl<'a> Problem<'a> {
 
     /// Fills in the `given` rows, which are satisfiable sets of literals, and adds rows until the
     /// sample is complete.
-    pub fn construct(&self, given: Matrix<LiteralSet>, seed: u64) -> Result<Draft> {
-        let mut solver = Solver::new(&self.reduction.cnf);
-        let strength = self.demands.iter().map(|demand| demand.strength).max().unwrap_or(0);
-        let compatibility =
-            Compatibility::probe(&mut solver, self.reduction.features, strength).in_file(self.task.model.source())?;
+    pub fn construct(&self, given: Matrix<LiteralSet>, seed: u64, control: &Control) -> Result<Draft> {
+        let solver = Solver::with_propagator(&self.reduction.cnf, self.propagator.clone());
+
         let mut open = OpenRows::new(solver, given);
-        let rows = construct(&mut open, &compatibility, &self.demands, seed, &self.task.control)?;
+        let rows = construct(&mut open, &self.compatibility, &self.demands, seed, control)?;
         Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.propagator().clone(), rows })
     }
 

@@ -41,6 +41,10 @@ impl Configurable for Random {
 }
 
 impl Sampler for Random {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn promises_coverage(&self) -> bool {
         false
     }

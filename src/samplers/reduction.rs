@@ -1,9 +1,11 @@
 //! The smaller problem that is really solved: core and dead features are set aside, equivalent
 //! features are one variable, and most helper variables are gone.
 
+use rayon::prelude::*;
+
 use crate::coverage::Demand;
 use crate::model::{Cnf, Lit, normalize};
-use crate::solver::{Propagator, simplify};
+use crate::solver::{Propagator, Solver, simplify};
 use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet};
 use crate::support::graph::Graph;
 
@@ -29,7 +31,30 @@ impl Reduction {
     pub fn of(cnf: &Cnf, features: usize) -> Option<Self> {
         let images: Vec<Image> = (0..features).map(|variable| Image::Follows(Lit::new(variable, true))).collect();
         let merged = merge(cnf, features, &images)?;
-        merge(&simplify(&merged.cnf, merged.features), merged.features, &merged.images)
+        let reduction = merged.simplified()?;
+        if Solver::new(&reduction.cnf).has_weak_propagation() {
+            reduction.with_backbone()?.simplified()
+        } else {
+            Some(reduction)
+        }
+    }
+
+    fn simplified(&self) -> Option<Self> {
+        merge(&simplify(&self.cnf, self.features), self.features, &self.images)
+    }
+
+    /// Also sets aside the variables that only a search shows to be fixed.
+    fn with_backbone(&self) -> Option<Self> {
+        let (mut cnf, threads) = (self.cnf.clone(), rayon::current_num_threads());
+        let fixed_in_share = |share: usize| {
+            let mut solver = Solver::new(&self.cnf);
+            let variables = (share..self.cnf.variables()).step_by(threads);
+            solver.learn_backbone(variables).then(|| solver.propagator().root().to_owned())
+        };
+        // Whatever the split, the shares add up to the same backbone.
+        let shares: Vec<_> = (0..threads).into_par_iter().map(fixed_in_share).collect::<Option<_>>()?;
+        shares.iter().flat_map(|fixed| fixed.ones()).for_each(|literal| cnf.push([literal]));
+        merge(&cnf, self.features, &self.images)
     }
 
     /// A demand on the model's features as one on the reduced variables.

@@ -44,6 +44,10 @@ impl Configurable for Yasa {
 }
 
 impl Sampler for Yasa {
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn sample(&self, task: &Task) -> Result<Outcome> {
         let demand = task.plain_demand(self)?;
         if self.passes == 0 {
@@ -61,6 +65,7 @@ impl Sampler for Yasa {
                 run.drop_weak_rows(&mut prefixes, order.len())?;
             }
             let solutions = loop {
+                run.rows.prepare(0, |_| 0);
                 for place in 0..order.len() {
                     task.control.checkpoint("sampling", pass * order.len() + place, self.passes * order.len())?;
                     prefixes.led_from(place, &mut |prefix, lasts| run.cover(prefix, lasts, &places));
@@ -195,8 +200,11 @@ impl<'a> Run<'a> {
     fn complete(&mut self) -> Option<Matrix<LiteralSet>> {
         let mut solutions = self.rows.complete(0, |_| 0)?;
         for (row, extensions) in self.extensions.iter().enumerate() {
-            if let Some(solution) = extensions.lowest() {
-                solutions[row].copy_from_slice(&self.cache.rows()[solution]);
+            // A row that the solver has closed holds more than its extensions know of.
+            let held = &self.rows.table().rows()[row];
+            let cached = extensions.lowest().map(|solution| &self.cache.rows()[solution]);
+            if let Some(cached) = cached.filter(|cached| cached.count_common(held) == held.count()) {
+                solutions[row].copy_from_slice(cached);
             }
         }
         Some(solutions)

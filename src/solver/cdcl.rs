@@ -1,18 +1,18 @@
-//! Deciding the open variables of one assignment, and learning from the conflicts on the way.
+//! Deciding open variables, and learning from the conflicts on the way.
 //!
-//! Varisat offers no control over values and order, and keeps what it learns to itself. So the
-//! easy conflicts, which are nearly all, are resolved here, and their clauses go to the propagator.
+//! The backend takes no values or order per call, and always decides every variable. So the easy
+//! conflicts, which are nearly all, are resolved here, and their clauses go to the propagator.
+
+use std::collections::BTreeSet;
 
 use super::{Propagator, undo};
 use crate::model::{Lit, LiteralSet};
-use crate::support::bits::{Bits, SetBuf};
-
-/// After this many conflicts the problem is a job for the complete solver.
-const MAX_CONFLICTS: usize = 500;
+use crate::support::bits::Bits;
 
 /// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Answer {
-    Satisfiable(SetBuf<LiteralSet>),
+    Satisfiable,
     Unsatisfiable,
     /// It learned a fact that holds in all solutions, and has to start from the new root.
     Restart,
@@ -20,115 +20,148 @@ pub(super) enum Answer {
     Unknown,
 }
 
-/// Conflict-driven clause learning, in a fixed order of variables.
-pub(super) struct Cdcl<'a> {
-    propagator: &'a mut Propagator,
-    state: SetBuf<LiteralSet>,
-    /// The literals beyond the root: first the given ones, then the rest in the order of assignment.
-    trail: Vec<Lit>,
-    given: usize,
-    /// For each decision, its place on the trail and in the order of variables.
-    decisions: Vec<(usize, usize)>,
-    /// For each variable, its place on the trail plus one, or 0 if the root had it. Only conflicts
-    /// need this, so it is known only for the first `indexed` literals.
-    places: Vec<u32>,
-    indexed: usize,
+/// When a search gives up.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    pub conflicts: usize,
+    /// The literals that backjumps may take back, since each has to be assigned again.
+    pub undone: usize,
 }
 
-impl<'a> Cdcl<'a> {
-    pub fn new(propagator: &'a mut Propagator) -> Self {
-        let state = propagator.root().to_owned();
-        Self { propagator, state, trail: Vec::new(), given: 0, decisions: Vec::new(), places: Vec::new(), indexed: 0 }
-    }
+/// Conflict-driven clause learning on top of an assignment that the caller owns.
+#[derive(Default)]
+pub(super) struct Cdcl {
+    /// The literals beyond that assignment: first the assumptions, then the rest in the order of assignment.
+    pub trail: Vec<Lit>,
+    assumptions: usize,
+    /// For each decision, its place on the trail, and how far the search for decisions had come.
+    decisions: Vec<(usize, usize)>,
+    /// For each variable on the trail, its place plus one. Only conflicts need this, so it is known
+    /// only for the first `indexed` literals, and the other entries are stale.
+    places: Vec<u32>,
+    indexed: usize,
+    /// The clauses that were learned, until the caller takes them.
+    pub learned: Vec<Vec<Lit>>,
+}
 
-    pub fn run(mut self, assignment: &LiteralSet, order: &[usize], mut preferred: impl FnMut(usize) -> bool) -> Answer {
-        for literal in assignment.ones() {
-            if self.state.has(!literal) {
-                return Answer::Unsatisfiable;
-            } else if !self.state.has(literal) {
-                self.set(literal);
+/// A true literal after its place on the trail plus one, which is 0 for the caller's own.
+type Placed = (usize, Lit);
+
+impl Cdcl {
+    /// Starts a search by making `literals` true. Returns `false`, with nothing changed, if one is false.
+    #[inline]
+    pub fn assume(&mut self, state: &mut LiteralSet, literals: impl IntoIterator<Item = Lit>) -> bool {
+        self.trail.clear();
+        self.decisions.clear();
+        self.indexed = 0;
+        for literal in literals {
+            if state.has(!literal) {
+                undo(state, &mut self.trail, 0);
+                return false;
+            } else if !state.has(literal) {
+                self.set(state, literal);
             }
         }
-        self.given = self.trail.len();
-        let (mut propagated, mut cursor, mut conflicts) = (0, 0, 0);
-        while conflicts < MAX_CONFLICTS {
-            if let Err(trigger) = self.propagator.propagate(&mut self.state, &mut self.trail, propagated) {
+        self.assumptions = self.trail.len();
+        true
+    }
+
+    /// Searches until `decide` has no literal left to try. That gets the state, the trail, and a cursor
+    /// of its own, which a backjump sets back. The trail is propagated up to `propagated` already.
+    #[inline]
+    pub fn run(
+        &mut self,
+        propagator: &mut Propagator,
+        state: &mut LiteralSet,
+        mut propagated: usize,
+        patience: Patience,
+        mut decide: impl FnMut(&Propagator, &LiteralSet, &[Lit], &mut usize) -> Option<Lit>,
+    ) -> Answer {
+        let (mut cursor, mut conflicts, mut undone) = (0, 0, 0);
+        while conflicts < patience.conflicts && undone < patience.undone {
+            if let Err(trigger) = propagator.propagate(state, &mut self.trail, propagated) {
                 conflicts += 1;
-                let Some((asserted, level)) = self.analyze(trigger) else { return Answer::Unsatisfiable };
-                if self.propagator.root().has(asserted) || self.propagator.is_contradictory() {
+                let conflict = self.analyze(propagator, state, trigger);
+                let mut clause: Vec<Lit> = conflict.iter().map(|&(_, literal)| !literal).collect();
+                self.learned.push(clause.clone());
+                propagator.add_clause(&mut clause);
+                let Some((&(_, latest), earlier)) = conflict.split_last().filter(|_| !self.decisions.is_empty()) else {
+                    return Answer::Unsatisfiable;
+                };
+                if propagator.is_contradictory() || conflict.iter().any(|&(_, it)| propagator.root().has(!it)) {
                     return Answer::Restart;
                 }
+                let is_needed = |&(start, _): &(usize, usize)| earlier.last().is_some_and(|&(place, _)| start < place);
+                let level = self.decisions.partition_point(is_needed);
                 (propagated, cursor) = self.decisions[level];
                 self.decisions.truncate(level);
-                undo(&mut self.state, &mut self.trail, propagated);
+                undone += self.trail.len() - propagated;
+                undo(state, &mut self.trail, propagated);
                 self.indexed = propagated;
-                self.set(asserted);
+                self.set(state, !latest);
                 continue;
             }
             propagated = self.trail.len();
-            cursor += order[cursor..].iter().take_while(|&&variable| self.state.assigns(variable)).count();
-            let Some(&variable) = order.get(cursor) else { return Answer::Satisfiable(self.state) };
+            let Some(literal) = decide(propagator, state, &self.trail, &mut cursor) else { return Answer::Satisfiable };
             self.decisions.push((propagated, cursor));
-            self.set(Lit::new(variable, preferred(variable)));
+            self.set(state, literal);
         }
         Answer::Unknown
     }
 
+    /// How much of the trail follows from the assumptions, without any decision.
+    pub fn implied(&self) -> usize {
+        self.decisions.first().map_or(self.trail.len(), |&(place, _)| place)
+    }
+
     #[inline]
-    fn set(&mut self, literal: Lit) {
-        self.state.add(literal);
+    fn set(&mut self, state: &mut LiteralSet, literal: Lit) {
+        state.add(literal);
         self.trail.push(literal);
     }
 
-    /// Learns the clause of the conflict's first unique implication point. Returns the literal that
-    /// it forces and the level to backjump to, or `None` if the given literals are to blame.
-    fn analyze(&mut self, trigger: Lit) -> Option<(Lit, usize)> {
-        self.places.resize(self.propagator.variables(), 0);
+    /// True literals that cannot hold together, in the order of the trail. The last is the conflict's
+    /// first unique implication point. Without a decision, all are assumptions or the caller's own.
+    fn analyze(&mut self, propagator: &Propagator, state: &LiteralSet, trigger: Lit) -> Vec<Placed> {
+        self.places.resize(propagator.variables(), 0);
         for (place, literal) in self.trail.iter().enumerate().skip(self.indexed) {
             self.places[literal.variable()] = place as u32 + 1;
         }
         self.indexed = self.trail.len();
 
-        // True literals that cannot hold together, by their place on the trail.
-        let mut conflict_side = std::collections::BTreeSet::from([self.place(trigger)]);
-        conflict_side.extend(self.reason(!trigger, usize::MAX));
-        let (floor, enough) = self.decisions.last().map_or((self.given, 0), |&(place, _)| (place, 1));
-        while conflict_side.range(floor + 1..).nth(enough).is_some() {
-            let latest = conflict_side.pop_last()?;
-            conflict_side.extend(self.reason(self.trail[latest - 1], latest));
+        let mut conflict_side = BTreeSet::from([self.placed(trigger)]);
+        conflict_side.extend(self.reason(propagator, state, !trigger, usize::MAX));
+        let (floor, enough) = self.decisions.last().map_or((self.assumptions, 0), |&(place, _)| (place, 1));
+        while conflict_side.range((floor + 1, Lit::default())..).nth(enough).is_some()
+            && let Some((place, latest)) = conflict_side.pop_last()
+        {
+            conflict_side.extend(self.reason(propagator, state, latest, place));
         }
-        conflict_side.remove(&0);
 
-        // A literal that the others imply adds nothing.
-        let is_implied = |&place: &usize| {
-            let causes = self.propagator.implied_by(!self.trail[place - 1]).iter().map(|&other| !other);
-            place <= floor
-                && causes
-                    .filter(|&cause| self.state.has(cause))
-                    .any(|cause| self.place(cause) < place && conflict_side.contains(&self.place(cause)))
+        // A literal that the root or an earlier one implies adds nothing.
+        let is_redundant = |&(place, literal): &Placed| {
+            let mut causes = propagator.implied_by(!literal).iter().filter(|&&other| state.has(!other));
+            let is_listed = |cause: Placed| cause < (place, literal) && conflict_side.contains(&cause);
+            place <= floor && (propagator.root().has(literal) || causes.any(|&other| is_listed(self.placed(!other))))
         };
-        let kept: Vec<usize> = conflict_side.iter().copied().filter(|place| !is_implied(place)).collect();
-        self.propagator.add_clause(&mut kept.iter().map(|&place| !self.trail[place - 1]).collect());
-        let (&latest, earlier) = kept.split_last().filter(|_| enough == 1)?;
-        let level = self.decisions.partition_point(|&(start, _)| earlier.last().is_some_and(|&place| start < place));
-        Some((!self.trail[latest - 1], level))
+        conflict_side.iter().copied().filter(|placed| !is_redundant(placed)).collect()
     }
 
-    fn place(&self, literal: Lit) -> usize {
-        self.places[literal.variable()] as usize
+    fn placed(&self, literal: Lit) -> Placed {
+        let place = self.places[literal.variable()] as usize;
+        (if self.trail.get(place.wrapping_sub(1)) == Some(&literal) { place } else { 0 }, literal)
     }
 
-    /// The places of true literals, all before `before`, that force `literal` through one clause.
-    fn reason(&self, literal: Lit, before: usize) -> Vec<usize> {
-        let is_ruled_out = |&other: &Lit| self.state.has(!other) && self.place(other) < before;
-        if let Some(&other) = self.propagator.implied_by(!literal).iter().find(|other| is_ruled_out(other)) {
-            return vec![self.place(other)];
+    /// True literals, all before the place `before`, that force `literal` through one clause.
+    fn reason(&self, propagator: &Propagator, state: &LiteralSet, literal: Lit, before: usize) -> Vec<Placed> {
+        let is_ruled_out = |&other: &Lit| state.has(!other) && self.placed(!other).0 < before;
+        if let Some(&other) = propagator.implied_by(!literal).iter().find(|other| is_ruled_out(other)) {
+            return vec![self.placed(!other)];
         }
-        let clauses =
-            self.propagator.clauses_against(!literal).iter().map(|occurrence| self.propagator.clause(occurrence));
-        let mut rests = clauses.map(|clause| clause.iter().filter(|&&other| other != literal));
+        let occurrences = propagator.clauses_against(!literal).iter().filter(|it| it.others.iter().all(is_ruled_out));
+        let mut rests = occurrences.map(|it| propagator.clause(it).iter().filter(|&&other| other != literal));
         // Going on without a reason would learn a clause that the formula does not imply.
         let reason = rests.find(|rest| rest.clone().all(is_ruled_out)).expect("every implied literal has a reason");
-        reason.map(|&other| self.place(other)).collect()
+        reason.map(|&other| self.placed(!other)).collect()
     }
 }

@@ -42,6 +42,9 @@ pub fn solving(variables: usize) -> u64 {
     200 * variables as u64
 }
 
+/// The conflicts after which the solver gives up.
+pub const GIVING_UP: u64 = 10_000_000;
+
 // One step of the local search.
 
 /// Adding up the losses in one word of rows.

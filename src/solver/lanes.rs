@@ -74,6 +74,11 @@ impl<'a> Lanes<'a> {
         }
     }
 
+    /// The lanes that have not failed.
+    pub fn alive(&self) -> u64 {
+        self.alive
+    }
+
     /// Writes back the lanes that did not fail, and returns them.
     pub fn store(self, assignments: &mut Matrix<LiteralSet>) -> u64 {
         for (word, &block) in self.holds.as_chunks().0.iter().enumerate() {

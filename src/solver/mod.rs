@@ -12,7 +12,9 @@ mod explain;
 #[cfg(test)]
 pub(crate) mod faults;
 mod lanes;
+mod nearby;
 mod propagator;
+mod tuning;
 
 pub(crate) use backend::Backend;
 use cdcl::{Answer, Cdcl};
@@ -22,16 +24,30 @@ pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
 use lanes::Lanes;
+use nearby::Fit;
 pub(crate) use propagator::{Propagator, undo};
+pub(crate) use tuning::TRUSTING_ATTEMPTS;
 
-use crate::model::{Cnf, Lit, LiteralSet};
-use crate::support::bits::{Bits, Matrix, SetBuf};
+use rand::Rng;
+
+use crate::model::{Cnf, Lit, LiteralSet, literals_to_row, row_to_literals};
+use crate::support::bits::{Bits, Matrix, Row, SetBuf};
+use crate::support::seed;
 
 /// Completes assignments. What it learns at a dead end goes to its propagator, so that a choice
 /// which failed once is refused at once the next time.
 pub(crate) struct Solver<'a> {
     cnf: &'a Cnf,
     propagator: Propagator,
+    cdcl: Cdcl,
+    /// Whether deciding all variables in a fixed order has proven too slow.
+    is_hard: bool,
+    /// The solution that was last found, from which the search for the next can start.
+    latest: Option<SetBuf<Row>>,
+    /// The literals that the last search near a solution has made true in it.
+    flips: Vec<Lit>,
+    /// Whether a caller takes the learned clauses.
+    records_lemmas: bool,
     /// Started on first use: most models never need it.
     backend: Option<Backend>,
     /// The order in which open variables are decided.
@@ -45,7 +61,28 @@ impl<'a> Solver<'a> {
 
     /// A solver that starts from what another has learned about the same clauses.
     pub fn with_propagator(cnf: &'a Cnf, propagator: Propagator) -> Self {
-        Self { cnf, propagator, backend: None, order: (0..cnf.variables()).collect() }
+        Self {
+            cnf,
+            propagator,
+            cdcl: Cdcl::default(),
+            is_hard: false,
+            latest: None,
+            flips: Vec::new(),
+            records_lemmas: false,
+            backend: None,
+            order: (0..cnf.variables()).collect(),
+        }
+    }
+
+    /// The same solver, which keeps what it learns for [`take_lemmas`](Self::take_lemmas).
+    pub fn recording_lemmas(self) -> Self {
+        Self { records_lemmas: true, ..self }
+    }
+
+    /// The clauses that were learned since the last call, as far as an answer rests on them. Propagation
+    /// refutes the negation of each, given those before it.
+    pub fn take_lemmas(&mut self) -> Vec<Vec<Lit>> {
+        std::mem::take(&mut self.cdcl.learned)
     }
 
     pub fn cnf(&self) -> &'a Cnf {
@@ -70,6 +107,7 @@ impl<'a> Solver<'a> {
     pub fn forbid(&mut self, literals: &[Lit]) {
         self.backend().add_clause(&literals.iter().map(|&literal| !literal).collect::<Vec<_>>());
         self.learn_conflict(literals);
+        self.latest = None;
     }
 
     /// A complete assignment with all of `literals` and otherwise little selected, if one exists.
@@ -86,23 +124,117 @@ impl<'a> Solver<'a> {
     /// Extends an assignment to a solution, giving each open variable its `preferred` value where
     /// it can. If there is no solution, it returns `false` and leaves the assignment as it was.
     pub fn complete(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> bool {
-        while !self.propagator.is_contradictory() {
-            let solution = match Cdcl::new(&mut self.propagator).run(assignment, &self.order, &mut preferred) {
-                Answer::Satisfiable(solution) => solution,
+        self.try_complete(assignment, &mut preferred)
+            .unwrap_or_else(|| self.complete_step_by_step(assignment, preferred))
+    }
+
+    /// Like [`complete`](Self::complete), but `None` if the formula is too hard for a short search.
+    pub fn try_complete(
+        &mut self,
+        assignment: &mut LiteralSet,
+        mut preferred: impl FnMut(usize) -> bool,
+    ) -> Option<bool> {
+        while !self.is_hard && !self.propagator.is_contradictory() {
+            match self.complete_in_order(assignment, &mut preferred) {
+                Answer::Satisfiable => return Some(true),
                 Answer::Unsatisfiable => break,
-                Answer::Restart => continue,
-                Answer::Unknown => match self.backend().solve(&assignment.ones().collect::<Vec<_>>()) {
-                    Ok(solution) => self.assignment(&solution),
-                    Err(core) => {
-                        self.learn_conflict(&core);
-                        break;
-                    }
-                },
-            };
-            assignment.copy_from_slice(&solution);
-            return true;
+                Answer::Restart => {}
+                Answer::Unknown => self.is_hard = true,
+            }
         }
-        false
+        (!self.is_hard).then_some(false)
+    }
+
+    /// Like [`complete`](Self::complete), and faster on a hard formula if a `solution` with the assignment is known.
+    pub fn complete_from(
+        &mut self,
+        assignment: &mut LiteralSet,
+        solution: Option<&Row>,
+        preferred: impl FnMut(usize) -> bool,
+    ) -> bool {
+        self.latest = solution.map(Row::to_owned).or(self.latest.take());
+        self.complete(assignment, preferred)
+    }
+
+    /// Decides all variables, and backjumps at a conflict. That is fastest where conflicts are rare.
+    fn complete_in_order(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> Answer {
+        let (mut state, mark, known) =
+            (self.propagator.root().to_owned(), self.propagator.mark(), self.cdcl.learned.len());
+        if !self.cdcl.assume(&mut state, assignment.ones()) {
+            return Answer::Unsatisfiable;
+        }
+        let decide = |_: &Propagator, state: &LiteralSet, _: &[Lit], cursor: &mut usize| {
+            *cursor += self.order[*cursor..].iter().take_while(|&&variable| state.assigns(variable)).count();
+            self.order.get(*cursor).map(|&variable| Lit::new(variable, preferred(variable)))
+        };
+        let patience = tuning::full_patience(self.cnf.variables());
+        let answer = self.cdcl.run(&mut self.propagator, &mut state, 0, patience, decide);
+        match answer {
+            Answer::Satisfiable => assignment.copy_from_slice(&state),
+            Answer::Unknown => {
+                self.propagator.forget_since(mark);
+                self.cdcl.learned.truncate(known);
+            }
+            Answer::Unsatisfiable | Answer::Restart => {}
+        }
+        self.drop_unwanted_lemmas();
+        answer
+    }
+
+    /// Finds any solution, and moves it to one preferred value after another. No conflict undoes a step.
+    fn complete_step_by_step(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> bool {
+        let given: Vec<Lit> = assignment.ones().collect();
+        let Some(mut solution) = self.solve_near_latest(&given).map(Row::to_owned) else { return false };
+        let (mut state, mut trail) = (self.propagator.root().to_owned(), Vec::new());
+        self.extend(&mut state, &mut solution, &given, &mut trail);
+        for place in 0..self.order.len() {
+            let variable = self.order[place];
+            if !state.assigns(variable) {
+                let wish = Lit::new(variable, preferred(variable));
+                if !self.admit(&mut state, Some(&mut solution), &[wish], &mut trail) {
+                    self.extend(&mut state, &mut solution, &[!wish], &mut trail);
+                }
+            }
+        }
+        assignment.copy_from_slice(&state);
+        true
+    }
+
+    /// Any solution with all of `literals`, if one exists. It is fast where they differ little from the last.
+    pub fn solve_near_latest(&mut self, literals: &[Lit]) -> Option<&Row> {
+        if self.propagator.is_contradictory() {
+            return None;
+        }
+        let mut solution = self.latest.take().or_else(|| Some(literals_to_row(&self.solve_afresh(&[])?)))?;
+        let fit = self.extend(&mut self.propagator.root().to_owned(), &mut solution, literals, &mut Vec::new());
+        self.latest = Some(solution);
+        if fit == Fit::Unknown {
+            let solution = self.solve_afresh(literals)?;
+            self.flips = solution.ones().collect();
+            self.latest = Some(literals_to_row(&solution));
+        }
+        self.latest.as_deref().filter(|_| fit != Fit::No)
+    }
+
+    fn solve_afresh(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
+        if !self.is_hard {
+            return self.solve(literals);
+        }
+        match self.backend().solve(literals) {
+            Ok(solution) => Some(self.assignment(&solution)),
+            Err(core) => {
+                self.learn_conflict(&core);
+                None
+            }
+        }
+    }
+
+    /// Whether propagation misses so many conflicts that a row which it accepts is likely to have no solution.
+    pub fn has_weak_propagation(&self) -> bool {
+        let mut random = seed::random(0);
+        let mut lanes = Lanes::load(&self.propagator, &Matrix::new(LANES, 2 * self.cnf.variables()));
+        self.order.iter().for_each(|&variable| lanes.decide(variable, || random.next_u64()));
+        lanes.alive().count_ones() * tuning::WEAK_PROPAGATION < LANES as u32
     }
 
     /// [`complete`](Self::complete) for up to [`LANES`] assignments at once. Bit `i` of
@@ -128,28 +260,32 @@ impl<'a> Solver<'a> {
 
     /// Learns every value that one of `variables` has in all solutions: the core and dead
     /// features. Returns `false` if there is no solution.
-    pub fn learn_backbone(&mut self, variables: usize) -> bool {
-        let mut random = crate::support::seed::random(0);
-        let mut unseen = LiteralSet::full(2 * variables);
-        while unseen.any() && !self.propagator.is_contradictory() {
-            let mut sought: Vec<Lit> = unseen.ones().collect();
-            sought.retain(|&literal| !self.propagator.root().has(!literal));
-            // Literals far apart tend to be unrelated, so that one solution shows many others.
-            let sought: Vec<Lit> = sought.iter().copied().step_by(sought.len().div_ceil(LANES).max(1)).collect();
-            if sought.is_empty() {
-                break;
+    pub fn learn_backbone(&mut self, variables: impl Iterator<Item = usize>) -> bool {
+        let Some(mut solution) = self.solve_near_latest(&[]).map(Row::to_owned) else { return false };
+        let mut seen = row_to_literals(&solution, self.cnf.variables());
+        // Literals mostly fit those before them, and then share the propagation of what all depend on.
+        let mut state = self.propagator.root().to_owned();
+        for literal in variables.flat_map(Lit::both) {
+            if seen.has(literal) || self.propagator.root().has(!literal) {
+                continue;
             }
-            let rows = sought.iter().map(|&literal| self.assignment(&[literal]));
-            let mut batch = Matrix::from_rows(2 * self.cnf.variables(), rows);
-            let found = [self.complete_batch(&mut batch, |_| rand::Rng::next_u64(&mut random))];
-            for (lane, &literal) in sought.iter().enumerate() {
-                match found.has(lane) {
-                    true => _ = unseen.subtract(&batch[lane]),
-                    false => self.learn_conflict(&[literal]),
-                }
+            if self.extend(&mut state, &mut solution, &[literal], &mut Vec::new()) != Fit::Yes {
+                let Some(found) = self.solve_near_latest(&[literal]) else {
+                    self.learn_conflict(&[literal]);
+                    continue;
+                };
+                solution.assign(found);
+                state.copy_from_slice(self.propagator.root());
             }
+            self.flips.iter().chain([&literal]).for_each(|&flip| seen.add(flip));
         }
-        !self.propagator.is_contradictory()
+        true
+    }
+
+    fn drop_unwanted_lemmas(&mut self) {
+        if !self.records_lemmas {
+            self.cdcl.learned.clear();
+        }
     }
 
     fn backend(&mut self) -> &mut Backend {

@@ -110,6 +110,16 @@ impl Propagator {
         }
     }
 
+    /// A point for [`forget_since`](Self::forget_since).
+    pub fn mark(&self) -> usize {
+        self.long_clauses.len()
+    }
+
+    /// Takes out the clauses of three or more literals that were added after a mark.
+    pub fn forget_since(&mut self, mark: usize) {
+        self.long_clauses.drain(mark..).for_each(|literal| _ = self.against[(!literal).index()].pop());
+    }
+
     /// Makes `literals` true, with all that they imply, and appends what is new to `trail`.
     /// On a conflict, it returns `false` and leaves both as they were.
     #[inline]

@@ -1,15 +1,20 @@
 //! The line between long work and its caller: a stop signal one way, progress the other.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::Instant;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 
 use crate::support::error::{Result, bail};
+
+/// How often work without steps of its own shows that it goes on.
+const TICK: Duration = Duration::from_millis(500);
 
 /// Lets a caller stop long work and watch it. Clones share the stop signal.
 #[derive(Clone, Default)]
 pub struct Control {
     stopped: Arc<AtomicBool>,
+    /// Whether any work has seen that signal.
+    heard: Arc<AtomicBool>,
     observer: Option<Arc<Observer>>,
     deadline: Option<Instant>,
 }
@@ -52,7 +57,16 @@ impl Control {
 
     /// Whether [`stop`](Self::stop) was called, or the deadline has passed.
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        if self.stopped.load(Ordering::Relaxed) {
+            self.heard.store(true, Ordering::Relaxed);
+            return true;
+        }
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Whether any work has asked [`is_stopped`](Self::is_stopped) since the call of [`stop`](Self::stop).
+    pub(crate) fn is_heard(&self) -> bool {
+        self.heard.load(Ordering::Relaxed)
     }
 
     /// Reports progress.
@@ -69,6 +83,24 @@ impl Control {
             bail!(Interrupted, "interrupted while {activity}");
         }
         Ok(())
+    }
+
+    /// Reports the seconds that pass during `work`, which cannot tell how far it has come.
+    pub(crate) fn waiting_for<T>(&self, activity: &str, work: impl FnOnce() -> T) -> T {
+        if self.observer.is_none() {
+            return work();
+        }
+        let (start, activity) = (Instant::now(), format!("{activity}, seconds"));
+        std::thread::scope(|scope| {
+            // Dropping the sender ends the other thread, even after a panic.
+            let (_sender, ended) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    self.report(&activity, start.elapsed().as_secs() as usize, 0);
+                }
+            });
+            work()
+        })
     }
 
     /// Counts the steps of work that several threads share.

@@ -19,6 +19,7 @@
 
 mod draw;
 mod goal;
+mod judge;
 mod pin;
 mod registry;
 mod request;
@@ -32,6 +33,7 @@ pub use draw::Drawn;
 #[cfg(feature = "experiments")]
 pub(crate) use draw::guarded;
 pub use goal::{Goal, Terms};
+pub use judge::judge;
 pub use pin::{Pin, Rule};
 pub use registry::Samplers;
 pub use request::{Request, SETTINGS_FILE};

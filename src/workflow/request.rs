@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::goal::{Goal, Terms};
 use super::pin::{Pin, Rule, pinned};
-use crate::coverage::{Criterion, Group, Judge, enforcing, read_partial_products};
+use crate::coverage::{Criterion, Group, enforcing, read_partial_products};
 use crate::model::{FeatureScope, Model};
 use crate::samplers::kept_rows;
 use crate::stability::Renames;
@@ -127,7 +127,7 @@ impl Request {
     pub fn resolve(&self, model: Model) -> Result<Goal> {
         let model = self.enforced(model)?;
         let unpinned = (!self.pins.is_empty()).then(|| Arc::new(model.clone()));
-        let judge = Judge::new(pinned(model, &self.pins)?)?;
+        let judge = super::judge(pinned(model, &self.pins)?)?;
         let model = judge.model();
         let kept = match &self.keep {
             Some(path) => kept_rows(&read_partial_products(path, None, model)?, model).in_file(path)?,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::history::{GitArguments, VersionArguments};
 use crate::cli::request::{CriterionArguments, in_groups};
-use crate::coverage::{Criterion, Group, Judge};
+use crate::coverage::{Criterion, Group};
 use crate::model::Model;
 use crate::model::history::{Change, History, Revisions, Snapshot, Version};
 use crate::stability::FeatureChanges;
@@ -101,7 +101,7 @@ impl Inspect {
     }
 
     fn summarize(&self, model: Model, criterion: Criterion, control: &Control) -> Result<Summary> {
-        let judge = Judge::new(model)?;
+        let judge = crate::workflow::judge(model)?;
         let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
         Ok(Summary {

@@ -2,8 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::tuning::{DEFAULT_EFFORT, LEAST_ROUNDS, REPRODUCIBLE_SEARCHES, WORK_PER_EFFORT, WORK_PER_EXTENT};
+use super::tuning::{
+    DEFAULT_EFFORT, LEAST_ROUNDS, LEAST_TIME_FOR_A_SAMPLE, REPRODUCIBLE_SEARCHES, WORK_PER_EFFORT, WORK_PER_EXTENT,
+};
 use crate::support::control::Control;
+use crate::support::error::{ErrorKind, Result, error};
 
 /// The work that one unit of effort buys on a problem of some [extent](crate::samplers::problem::Problem::extent).
 pub(crate) fn unit_of_effort(extent: f64) -> u64 {
@@ -43,6 +46,18 @@ impl BudgetMeter {
         let start = Instant::now();
         let deadline = if let Budget::Time(time) = budget { start.checked_add(time) } else { None };
         Self { budget, start, unit: WORK_PER_EFFORT, spent: 0, control: control.until(deadline) }
+    }
+
+    /// Runs work without which there is no sample, and fails if the time is up before it ends.
+    pub fn before_first_sample<T>(&self, control: &Control, work: impl FnOnce(&Control) -> Result<T>) -> Result<T> {
+        let Budget::Time(time) = self.budget else { return work(control) };
+        work(&control.until(self.start.checked_add(time.max(LEAST_TIME_FOR_A_SAMPLE)))).map_err(|error| {
+            if error.kind() != ErrorKind::Interrupted || control.is_stopped() {
+                return error;
+            }
+            let time = humantime::format_duration(time);
+            error!(BadRequest, "the time of {time} ran out before a first sample was complete; allow more")
+        })
     }
 
     /// How many searches to run side by side.

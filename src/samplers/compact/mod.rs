@@ -67,7 +67,7 @@ impl Configurable for Compact {
 
 impl Sampler for Compact {
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn promises_coverage(&self) -> bool {
@@ -103,7 +103,8 @@ impl Compact {
         // With the same seed, a second run would start from the very rows that it should avoid.
         let seed = earlier.map_or(task.seed, |earlier| fixed_size::seed_after(task.seed, earlier));
         let problem = Problem::new(task, thresholds)?;
-        let draft = problem.construct(problem.kept_rows(), seed)?;
+        let draft = meter
+            .before_first_sample(&task.control, |control| problem.construct(problem.kept_rows(), seed, control))?;
 
         // Exploring works at the next strength, which has more interactions by about the number of features.
         let breadth = if earlier.is_some() { problem.reduction.features } else { 1 };

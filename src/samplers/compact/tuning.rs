@@ -12,6 +12,9 @@ pub const WORK_PER_EFFORT: u64 = 10_000_000;
 /// A small problem is exhausted sooner, so a unit buys at most this much for each unit of its extent.
 pub const WORK_PER_EXTENT: f64 = 8.0;
 
+/// The first sample may take this long under any limit of time, so that a short one does not fail by chance.
+pub const LEAST_TIME_FOR_A_SAMPLE: std::time::Duration = std::time::Duration::from_secs(2);
+
 /// Under a budget of steps, so many searches run side by side however many cores there are, so that
 /// every machine gives the same sample.
 pub const REPRODUCIBLE_SEARCHES: usize = 2;

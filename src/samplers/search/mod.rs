@@ -268,7 +268,11 @@ impl<'a> Search<'a> {
         let mut solver = Solver::with_propagator(self.rules.cnf, self.rules.propagator.clone());
         let mut assignment = solver.assignment(self.repair.forced());
         self.work += cost::solving(self.rules.cnf.variables());
-        solver.complete(&mut assignment, |variable| self.table.row(row).has(variable)).then_some(())?;
+        let Some(is_solved) = solver.try_complete(&mut assignment, |variable| self.table.row(row).has(variable)) else {
+            self.work += cost::GIVING_UP;
+            return None;
+        };
+        is_solved.then_some(())?;
         let mut flipped = literals_to_row(&assignment);
         flipped.iter_mut().zip(self.table.row(row).words()).for_each(|(new, old)| *new ^= old);
         self.chosen = flipped.ones().collect();

@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::tuning::{FLIP_PRICE, REPAIR_ORDERS};
+use super::tuning::{COSTLY_REPAIR_ORDERS, FLIP_PRICE, REPAIR_ORDERS};
 use crate::model::{Lit, LiteralSet, literals_to_row};
 use crate::sample::{Sample, positions};
 use crate::samplers::problem::Problem;
@@ -55,6 +55,7 @@ pub(super) fn repair(problem: &Problem, anchors: &Anchors) -> Matrix<LiteralSet>
     let decided = LiteralSet::of(2 * cnf.variables(), known.iter().flat_map(|&variable| Lit::both(variable)));
     let (fresh, kept) = (Solver::new(cnf), problem.kept_rows());
     let propagator = fresh.propagator();
+    let orders = if fresh.has_weak_propagation() { COSTLY_REPAIR_ORDERS } else { REPAIR_ORDERS };
 
     let repair_batch = |first: usize| {
         let rows = first..anchors.values.height().min(first + LANES);
@@ -64,7 +65,7 @@ pub(super) fn repair(problem: &Problem, anchors: &Anchors) -> Matrix<LiteralSet>
         solver.order = [&known[..], &open].concat();
         let mut random = seed::random(0);
         let mut best = vec![(i32::MAX, SetBuf::default()); rows.len()];
-        for attempt in 0..REPAIR_ORDERS {
+        for attempt in 0..orders {
             let mut batch = Matrix::from_rows(2 * cnf.variables(), rows.clone().map(pinned));
             solver.complete_batch(
                 &mut batch,

@@ -21,7 +21,10 @@ use crate::sample::{Sample, positions};
 use crate::stability::compare;
 use crate::support::bits::{BitMatrix, Bits, Row, RowSet};
 use crate::support::error::{Result, bail};
-use tuning::{DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, WORK_PER_CELL};
+use tuning::{
+    DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, MAX_EDITED_CELLS,
+    WORK_PER_CELL,
+};
 
 /// The sampler that follows a model through time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +69,7 @@ impl Configurable for Stable {
 
 impl Sampler for Stable {
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn promises_coverage(&self) -> bool {
@@ -102,8 +105,9 @@ impl Stable {
         let problem = Problem::new(task, thresholds)?;
         let anchors = carrying::anchors(&problem, earlier);
         let carried = anchors.values.height();
+        let repair = || task.control.waiting_for("mending the earlier rows", || carrying::repair(&problem, &anchors));
         let (fresh, draft) =
-            rayon::join(|| fresh_rows(&problem), || problem.construct(carrying::repair(&problem, &anchors), task.seed));
+            rayon::join(|| fresh_rows(&problem), || problem.construct(repair(), task.seed, &task.control));
         let (fresh, draft) = (fresh?, draft?);
         let needed = fresh.height() as f64;
         let most = limit.min((needed + slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
@@ -147,7 +151,7 @@ impl Stable {
         let cells = draft.rows.height() * problem.reduction.features;
         let is_untouched = || (0..carried).all(|row| anchors.departures(row, &draft.rows[row]).is_empty());
         let is_final = draft.rows.height() <= carried.min(most) && is_untouched();
-        if is_final || cells > problem.thresholds.max_cells {
+        if is_final || cells > MAX_EDITED_CELLS {
             return Ok(draft.rows.clone());
         }
         let rules = problem.rules(&draft.propagator);
@@ -185,8 +189,9 @@ fn in_order_of(earlier: &Sample, fresh: &Sample, task: &Task) -> Result<Sample> 
 /// A quickly made sample, whose size stands for what the model needs. It depends on the model and
 /// the kept rows alone, so that a step on its own output finds nothing to drop.
 fn fresh_rows(problem: &Problem) -> Result<BitMatrix> {
-    let draft = problem.construct(problem.kept_rows(), 0)?;
-    let mut meter = BudgetMeter::start(Budget::Effort(ESTIMATING_EFFORT), &problem.task.control.silenced());
+    let control = problem.task.control.silenced();
+    let draft = problem.construct(problem.kept_rows(), 0, &control)?;
+    let mut meter = BudgetMeter::start(Budget::Effort(ESTIMATING_EFFORT), &control);
     if draft.rows.height() * problem.reduction.features > problem.thresholds.max_cells {
         return Ok(draft.rows);
     }

@@ -26,3 +26,9 @@ pub const FLIP_PRICE: i32 = 8;
 
 /// An invalid row is repaired in this many orders of its variables, and the closest result wins.
 pub const REPAIR_ORDERS: usize = 6;
+
+/// The same where each order takes a search with conflicts: one order, and its reverse.
+pub const COSTLY_REPAIR_ORDERS: usize = 2;
+
+/// Each attempt copies four bytes for each row and feature. With more of those than this, added rows stay.
+pub const MAX_EDITED_CELLS: usize = 32 << 20;

@@ -149,7 +149,7 @@ impl CumulativeCommand {
     /// The versions in which products were tested, and the last version.
     fn stages(&self, request: &Request, control: &Control) -> Result<(Vec<Stage>, Stage)> {
         let stage = |version: String, model: Model, paths: &[PathBuf]| -> Result<Stage> {
-            let judge = Judge::new(request.narrow(model)?)?;
+            let judge = crate::workflow::judge(request.narrow(model)?)?;
             let read =
                 |path: &PathBuf| Ok((path.display().to_string(), read_products(path, self.format, judge.model())?));
             Ok(Stage { samples: paths.iter().map(read).collect::<Result<_>>()?, version, judge })
