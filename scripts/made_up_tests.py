@@ -87,6 +87,6 @@ def coverage(chooser: random.Random, folder: Path, tests: int) -> str:
             for file in range(100)
         )
         write(folder / f"t{test}.info", "".join(records))
-    hunk = "@@ -9,2 +9,2 @@\n a();\n-b();\n+c();\n"
+    hunk = "@@ -9,2 +9,2 @@\n     a();\n-    b();\n+    c();\n"
     write(folder / "change.diff", f"--- a/f7.c\n+++ b/f7.c\n{hunk}")
     return f"retest code {folder}/change.diff {folder}"
