@@ -3,28 +3,43 @@
 use std::sync::{Condvar, LazyLock, Mutex, PoisonError};
 
 use indicatif::HumanBytes;
-use sysinfo::System;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::support::error::{Result, bail};
 
 /// Smaller needs fit on any machine, so that start-up need not ask the system.
 const ALWAYS_FITS: f64 = (256 << 20) as f64;
 
-/// The bytes that this process may use: the machine's memory, or its container's if that is less.
+/// The bytes that this process may use: the machine's memory, or less under `ulimit -v` or where a
+/// container, Slurm or systemd limits one of the control groups around it.
 pub(crate) fn capacity() -> u64 {
     static CAPACITY: LazyLock<u64> = LazyLock::new(|| {
         let mut system = System::new();
         system.refresh_memory();
-        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+        let own = sysinfo::get_current_pid().ok().and_then(|pid| {
+            system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+            system.process(pid)?.cgroup_limits()
+        });
+        // A container may show only its own group, as the root.
+        let groups = [own, system.cgroup_limits()].into_iter().flatten().map(|limits| limits.total_memory);
+        groups.chain(address_space()).fold(system.total_memory(), u64::min)
     });
     *CAPACITY
+}
+
+/// The limit that `ulimit -v` sets.
+fn address_space() -> Option<u64> {
+    #[cfg(all(unix, not(target_os = "openbsd")))]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(all(unix, not(target_os = "openbsd"))))]
+    None
 }
 
 /// Fails if `work` is estimated to need more `bytes` than there are.
 pub(crate) fn ensure_room(bytes: f64, work: &str) -> Result<()> {
     if bytes > ALWAYS_FITS && bytes > capacity() as f64 {
         let (needed, capacity) = (HumanBytes(bytes as u64), HumanBytes(capacity()));
-        bail!(OutOfMemory, "{work} needs about {needed} of memory, but this machine has {capacity}");
+        bail!(OutOfMemory, "{work} needs about {needed} of memory, but this machine has {capacity} for it");
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::{Sandbox, in_repository};
-use crate::{HISTORY, YASA, history, tables, wait_until, wrapped_yasa};
+use crate::{HISTORY, RUN, YASA, history, tables, wait_until, wrapped_yasa};
 
 struct Cluster(tempfile::TempDir);
 
@@ -79,4 +79,30 @@ fn a_slurm_run_with_a_killed_task_gives_the_tables_of_a_local_one() {
     cluster.wait();
     assert_eq!(tables(&sandbox, out), tables(&sandbox, "local"));
     assert!(submit().1.contains("0 run now"));
+}
+
+#[test]
+#[ignore = "needs Slurm and munge"]
+fn a_task_uses_the_cpus_of_its_node_and_the_array_keeps_its_throttle() {
+    let (cluster, sandbox) = (Cluster::start(), history(4));
+    sandbox.write("e.toml", format!("{HISTORY}{YASA}"));
+    let options = ["--slurm", "--shards", "3", "--throttle", "1", "--sbatch=--exclusive", "--sbatch=--hold"];
+    let (ids, _) = cluster.ask(sandbox.command(&[&RUN[..], &options].concat()).env("SBATCH_ARRAY_INX", "1-5"));
+    let (array, merge) = ids.trim().split_once(' ').unwrap();
+    let show = |job| cluster.ask(Command::new("scontrol").args(["show", "job", job])).0;
+    assert!(show(array).contains("ArrayTaskId=1-3%1"), "{}", show(array));
+    assert!(!show(merge).contains("ArrayTaskId"));
+
+    cluster.ask(Command::new("scontrol").args(["release", &format!("{array},{merge}")]));
+    cluster.wait();
+    let provenance: serde_json::Value = serde_json::from_str(&sandbox.read("out/provenance.json")).unwrap();
+    let threads: Vec<_> = provenance["runs"].as_array().unwrap().iter().map(|run| &run["threads"]).collect();
+    assert_eq!(threads, [2, 2, 2]);
+}
+
+#[test]
+fn an_array_of_the_user_is_refused_before_anything_is_submitted() {
+    for option in ["--array=1-4%2", "--array", "--arr=1", "-a1-4", "-a"] {
+        Sandbox::new().refuse(&["run", "absent.toml", "--slurm", &format!("--sbatch={option}")], &["--throttle"]);
+    }
 }

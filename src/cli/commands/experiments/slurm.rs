@@ -1,6 +1,7 @@
 //! `sampline run --slurm`: a job array of shards, and a merge that waits for it.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, absolute};
 use std::process::{Command, Stdio};
 
@@ -23,9 +24,25 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 16, requires = "slurm")]
     shards: usize,
 
+    /// How many shards may run at a time [default: as many as Slurm starts]
+    #[arg(long, value_name = "N", requires = "slurm")]
+    throttle: Option<NonZeroUsize>,
+
     /// An option for sbatch, such as --sbatch=--time=2:00:00; may be repeated
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true, requires = "slurm")]
+    #[arg(value_parser = without_array)]
     sbatch: Vec<String>,
+}
+
+/// Refuses `--array` in each spelling that sbatch takes. It would repeat the merge, and not change the shards.
+fn without_array(option: &str) -> Result<String, &'static str> {
+    let name = option.split('=').next().unwrap_or(option);
+    match name.starts_with("-a") || name.starts_with("--ar") && "--array".starts_with(name) {
+        true => {
+            Err("the array has a task per unfinished shard; set its size with --shards, and its pace with --throttle")
+        }
+        false => Ok(option.to_owned()),
+    }
 }
 
 impl Options {
@@ -41,12 +58,14 @@ impl Options {
         let log = |name: &str| format!("--output={}/{name}", logs.display().to_string().replace('%', "%%"));
         let (program, out) = (quoted(&std::env::current_exe()?)?, quoted(folder.path())?);
         let file = file.map(quoted).transpose()?.unwrap_or_default();
-        let sampline = format!("exec {program} --jobs \"${{SLURM_CPUS_PER_TASK:-1}}\"");
+        // Slurm sets the first variable only for `--cpus-per-task`.
+        let sampline = format!("exec {program} --jobs \"${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-1}}}}\"");
 
         let ranges =
             tasks.chunk_by(|a, b| a + 1 == *b).map(|run| format!("{}-{}", run[0], run[run.len() - 1])).join(",");
         let shard = format!("{sampline} run {file} --out {out} --shard \"$SLURM_ARRAY_TASK_ID/{}\"", self.shards);
-        let array = self.sbatch("sampline", [format!("--array={ranges}"), log("shard-%A-%a.log")], &shard)?;
+        let throttle = self.throttle.map(|tasks| format!("%{tasks}")).unwrap_or_default();
+        let array = self.sbatch("sampline", [format!("--array={ranges}{throttle}"), log("shard-%A-%a.log")], &shard)?;
         // The merge follows failed tasks too, and reports their jobs as pending.
         let options = [format!("--dependency=afterany:{array}"), log("merge-%j.log")];
         let merge = self.sbatch("sampline-merge", options, &format!("{sampline} merge {out}")).inspect_err(|_| {
@@ -65,6 +84,8 @@ impl Options {
     fn sbatch(&self, name: &str, options: [String; 2], command: &str) -> Result<String> {
         let mut sbatch = Command::new("sbatch");
         sbatch.args(["--parsable", "--job-name", name]).args(&self.sbatch).args(options);
+        // This is `--array` by another name.
+        sbatch.env_remove("SBATCH_ARRAY_INX");
         let started = sbatch.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child =
             started.map_err(|error| error!(Io, "sbatch does not start: {error}; run this on a Slurm login node"))?;
