@@ -94,3 +94,22 @@ fn invalid_products() {
     sandbox.write("rows.csv", format!("{header}\n1,0,0,0,1,0,1,0,0,0\n1,0,0,0,1,0,0,1,0,0\n"));
     sandbox.refuse(&[&JAVA[..], &["--sample", "rows.csv"]].concat(), &["rows.csv", "configuration 2", "More =>"]);
 }
+
+#[test]
+fn an_object_that_the_caller_never_gets_cannot_change() {
+    let sandbox = games();
+    edit(&sandbox, "games/design.toml", "\"this.dice = Dice <<Optional>>\",", "");
+    let line = edit(&sandbox, "games/piece-movement.puml", "g -> d", "g -> d");
+    let place = format!("piece-movement.puml:{line}: ");
+    sandbox.refuse(&JAVA, &[&place, "expects `d` to become WithScore, but nothing gives `d` to `g`"]);
+
+    // It may also get there through another object.
+    edit(&sandbox, "games/classes.puml", "+squares : int", "+squares : int\n+dice : Dice");
+    edit(
+        &sandbox,
+        "games/design.toml",
+        "\"this.place(14)\",",
+        "\"this.dice = Dice <<Optional>>\", \"this.place(14)\",",
+    );
+    sandbox.succeed(&JAVA);
+}

@@ -19,6 +19,7 @@ mod cases;
 mod data;
 mod design;
 mod language;
+mod links;
 mod output;
 mod products;
 mod resolution;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::cases::{DomainSuite, Line};
 use super::data::{Combiner, MAX_CASES};
 use super::design::diagram::Annotation;
+use super::links::Links;
 use super::products::Products;
 use super::scenarios::{Level, TestScenario};
 use crate::model::LiteralSet;
@@ -186,10 +187,11 @@ impl<'s> Resolver<'s, '_> {
         let exists = |&index: &usize| domain.diagram.lifelines[index].presence.holds_in(self.solution);
         let mut needs =
             Needs { lifelines: scenario.involved.iter().copied().filter(exists).collect(), ..Needs::default() };
-        let mut steps = Vec::new();
+        let (mut steps, mut links) = (Vec::new(), Links::default());
         for step in &scenario.steps {
             let (call, oracle) = &domain.calls[step.call];
             if self.has(call) {
+                links.add(domain.diagram.calls()[step.call].receiver, call);
                 let oracle = oracle.as_ref().filter(|oracle| self.has(oracle));
                 let post = self.latest(&step.post).into_values().map(|state| self.state(state, false, &mut needs));
                 let post: Vec<_> = post.try_collect()?;
@@ -216,10 +218,14 @@ impl<'s> Resolver<'s, '_> {
             };
             needs.add(creation)?;
             creations.insert(index, creation);
+            links.add(index, creation);
             if let Some(state) = states.get(&index) {
                 pre.insert(index, self.state(state, true, &mut needs)?);
+                let setup = &domain.states[&(index, state.state.name.as_str())].setup;
+                self.present(setup)?.for_each(|line| links.add(index, line));
             }
         }
+        self.ensure_linked(scenario, &links)?;
         self.lifelines.extend(&needs.lifelines);
         self.values.extend(&needs.values);
         Ok(Some(Test {
@@ -231,6 +237,30 @@ impl<'s> Resolver<'s, '_> {
             options: needs.values.into_iter().map(|name| self.options(name)).try_collect()?,
             cases: Vec::new(),
         }))
+    }
+
+    /// Fails if a test expects messages to change an object that their sender cannot know.
+    fn ensure_linked(&self, scenario: &TestScenario<'s>, links: &Links) -> Result<()> {
+        let (diagram, before) = (self.domain.diagram, self.latest(&scenario.pre));
+        let is_sent = |call: usize| self.has(&self.domain.calls[call].0);
+        for step in scenario.steps.iter().filter(|step| is_sent(step.call)) {
+            let (outer, after) = (&diagram.calls()[step.call], self.latest(&step.post));
+            let known = links.around(outer.receiver);
+            for inner in (step.call..outer.end).filter(|&call| is_sent(call)).map(|call| &diagram.calls()[call]) {
+                let Some(expected) = after.get(&inner.receiver).map(|it| &it.state.name) else { continue };
+                let stays = before.get(&inner.receiver).is_some_and(|it| it.state.name == *expected);
+                if !stays && !known.contains(&inner.receiver) {
+                    let [caller, object] = [outer, inner].map(|call| &diagram.lifelines[call.receiver].name);
+                    return Err(inner.clause.place.error(format_args!(
+                        "the test `{}` of {} cannot pass: it expects `{object}` to become {expected}, but nothing gives \
+                         `{object}` to `{caller}`; do that in the `setup` of a pre-state, under [create], or in an argument",
+                        scenario.name,
+                        self.folder()
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn binding(&self, name: &str, line: &'s Line) -> Binding<'s> {
