@@ -122,6 +122,11 @@ fn mistakes_are_named() {
     sandbox.write("many.csv", format!("a,b\n{}", "1,0\n".repeat(256))).succeed(&matrix);
     sandbox.write("many.csv", format!("a,b\n{}", "1,0\n".repeat(257))).refuse(&matrix, &["257", "256 jobs"]);
 
+    // Each of these characters is one byte in UTF-8, and two in UTF-16.
+    let table = |rows| format!("{},b\n{}", "a".repeat(2000), "1,0\n".repeat(rows));
+    assert!(sandbox.write("many.csv", table(240)).succeed(&matrix).stdout.len() > 480_000);
+    sandbox.write("many.csv", table(250)).refuse(&matrix, &["UTF-16", "1 MB"]);
+
     sandbox.write("Cargo.toml", "[features]\na = []\nb = []\n");
     sandbox.refuse(&["sample", "Cargo.toml", "--from", "many.csv", "-o", "many.csv", "--to", "cargo"], &["read back"]);
     sandbox.refuse(&["sample", "Cargo.toml", "-o", "./Cargo.toml"], &["Cargo.toml: this name does not tell"]);

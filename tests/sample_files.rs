@@ -149,7 +149,6 @@ fn a_partial_configuration_is_never_taken_for_a_complete_one() {
     assert_refused("Configuration;A;B\n0;0;0\n", Malformed, None, "all cells are 0");
     assert_refused("Feature\\Product;0;1;\nA;X;-;\nB;X;;\n", Partial, None, "`B`");
     assert_refused("c 1 A\nc 2 B\np cnf 2 1\n-1 0\n", Partial, Some(4), "`B`");
-    assert_refused(&seed("sample/one.xml"), Partial, None, "`Radio`");
     let old = Sample::parse_as("Configuration;A;B\n0;0;0\n", Some(Format::FeatureideOldCsv), None);
     assert_eq!(old, Sample::parse("A,B\n0,0\n"));
 
@@ -235,7 +234,10 @@ proptest! {
         let sandbox = Sandbox::new();
         let formats = Format::ALL.iter().filter(|format| format.is_readable());
         for &format in formats.clone() {
-            let name = |feature| if format == Format::Kconfig { format!("CONFIG_F{feature}") } else { name(feature) };
+            let name = |feature| match format {
+                Format::Kconfig | Format::KconfigUnprefixed => format!("CONFIG_F{feature}"),
+                _ => name(feature),
+            };
             let comments = (0..width).map(|feature| format!("c {} {}\n", feature + 2, name(feature))).join("");
             let model = Model::parse(&format!("{comments}p cnf {} 1\n1 2 0\n", width + 1), "m", FeatureScope::All).unwrap();
             let sample = Sample::new(model.features().clone(), BitMatrix::from_rows(width, &rows));

@@ -8,8 +8,9 @@ use super::complete::selected;
 use super::folder::TextFile;
 use super::partial::{PartialRow, Resolver};
 use super::{PartialSample, Sample};
-use crate::model::{ARTIFICIAL_ROOT, Model, Role, name_key};
-use crate::support::bits::{Bits, Row, SetBuf};
+use crate::model::{ARTIFICIAL_ROOT, Lit, Model, Role, name_key};
+use crate::solver::Propagator;
+use crate::support::bits::{BitMatrix, Bits, Row, SetBuf};
 use crate::support::error::{Result, bail};
 use crate::support::files::{Xml, content_lines, escape_xml};
 use crate::support::text::excerpt;
@@ -102,6 +103,22 @@ pub(super) fn parse_xml(files: &[TextFile]) -> Result<PartialSample> {
         bail!("no configuration decides a feature");
     }
     Ok(rows)
+}
+
+/// The products that FeatureIDE builds from saved configurations: what is selected, and what follows
+/// from the choices made. The files leave the rest undefined, or omit it.
+pub(super) fn as_built(rows: PartialSample, model: Option<&Model>) -> Result<Sample> {
+    let Some(model) = model else { return Ok(rows.into_selected()) };
+    let (width, propagator) = (model.features().len(), Propagator::new(model.cnf()));
+    let product = |choices: Vec<Lit>| {
+        let (counted, others): (Vec<Lit>, Vec<Lit>) = choices.iter().partition(|choice| choice.variable() < width);
+        let mut row = PartialRow::undecided(width);
+        counted.iter().for_each(|choice| row.set(choice.variable(), choice.is_selected()));
+        row.derive(width, &propagator, &others, &[]);
+        row.selected
+    };
+    let products = BitMatrix::from_rows(width, rows.literals(model)?.into_iter().map(product));
+    Ok(Sample::new(model.features().clone(), products))
 }
 
 fn selection(feature: Node, attribute: &str) -> Result<Option<bool>> {

@@ -34,6 +34,8 @@ pub enum Format {
     Json,
     /// A folder with a Kconfig .config file per configuration
     Kconfig,
+    /// The same for a Kconfig that puts no CONFIG_ before its symbols
+    KconfigUnprefixed,
     /// A folder with a FeatureIDE XML file per configuration
     FeatureideXml,
     /// A folder with a FeatureIDE .config file per configuration
@@ -50,6 +52,8 @@ pub enum Format {
     Splcat,
     /// The rows of 0 and 1 of SamplingCA and CAmpactor, with a column per DIMACS variable
     Matrix,
+    /// ddnnife's rows of signed DIMACS variables
+    Literals,
     /// A `cargo build` line per configuration; only written
     Cargo,
     /// A GitHub Actions matrix with a job per configuration; only written
@@ -98,7 +102,7 @@ impl Format {
             _ if self.is_folder() => return None,
             Self::Json | Self::GithubMatrix => "json",
             Self::FeatjarDimacs => "dimacs",
-            Self::Matrix => "txt",
+            Self::Matrix | Self::Literals => "txt",
             Self::Cargo => "sh",
             _ => "csv",
         })
@@ -107,10 +111,23 @@ impl Format {
     /// The extension of the files in a folder of this format.
     pub(super) fn file_extension(self) -> Option<&'static str> {
         match self {
-            Self::Kconfig | Self::FeatureideConfig => Some("config"),
+            Self::Kconfig | Self::KconfigUnprefixed | Self::FeatureideConfig => Some("config"),
             Self::FeatureideXml => Some("xml"),
             _ => None,
         }
+    }
+
+    pub(super) fn is_kconfig(self) -> bool {
+        matches!(self, Self::Kconfig | Self::KconfigUnprefixed)
+    }
+
+    /// What this format has to assume where the model does not tell.
+    pub(crate) fn caveat(self, model: Option<&Model>) -> Option<&'static str> {
+        let has_types = |model: &Model| (0..model.features().len()).any(|feature| model.symbol_type(feature).is_some());
+        (self.is_kconfig() && !model.is_some_and(has_types)).then_some(
+            "without a model that has types, each plain name is taken for an option that users can set; Kconfig \
+             ignores the line of a number, a string or a hidden symbol",
+        )
     }
 
     /// The model, without which this format does not say what its features are.

@@ -1,4 +1,4 @@
-//! The formats that know features by their DIMACS numbers: plain matrices, and FeatJAR's DIMACS.
+//! The formats that know features by their DIMACS numbers: plain matrices, rows of literals, and FeatJAR's DIMACS.
 
 use std::io::Write;
 
@@ -43,8 +43,70 @@ pub(super) fn parse_matrix(text: &str, model: &Model) -> Result<PartialSample> {
     Ok(rows)
 }
 
-/// A matrix has all variables, so those that do not count get values that fit.
 pub(super) fn write_matrix(sample: &Sample, model: &Model, out: &mut dyn Write) -> Result<()> {
+    let (solutions, mut cells) = (solutions(sample, model)?, CellWriter::new(*b"01", b' '));
+    solutions.rows().try_for_each(|row| cells.write_line(row, solutions.width(), b" \n", out))
+}
+
+/// The words of a row of literals. ddnnife may put the row's number and a comma before them.
+fn literal_words(line: &str) -> impl Iterator<Item = &str> {
+    let numbered = line.split_once(',').filter(|(number, _)| number.trim().parse::<usize>().is_ok());
+    numbered.map_or(line, |(_, literals)| literals).split_ascii_whitespace()
+}
+
+/// A table's header may be a row of numbers too, but its next row has only 0 and 1.
+pub(super) fn is_literals(text: &str) -> bool {
+    let is_row = |(_, line): (usize, &str)| {
+        let numbers: Option<Vec<i64>> = literal_words(line).map(|word| word.parse().ok()).collect();
+        numbers.is_some_and(|numbers| numbers.len() > 1 && numbers.iter().any(|number| !matches!(number, 0 | 1)))
+    };
+    content_lines(text).next().is_some() && content_lines(text).take(2).all(is_row)
+}
+
+/// Whether the first row has each variable in turn, as we write it. Other lists of numbers may be anything.
+pub(super) fn starts_like_our_literals(text: &str) -> bool {
+    let is_in_turn = |(word, number): (&str, usize)| word.trim_start_matches('-').parse() == Ok(number);
+    text.lines().next().is_some_and(|line| line.contains(' ') && line.split(' ').zip(1..).all(is_in_turn))
+}
+
+pub(super) fn parse_literals(text: &str, model: &Model) -> Result<PartialSample> {
+    let names = Resolver::new(model);
+    let (variables, width) = (names.by_number(), model.features().len());
+    let mut rows = PartialSample::new(model.features().clone());
+    for (line, content) in content_lines(text) {
+        let mut row = PartialRow::undecided(width);
+        for word in literal_words(content) {
+            let Ok(literal) = word.parse::<isize>() else {
+                bail!(at line, "`{}` is not a literal; a row is a list of signed variable numbers", excerpt(word));
+            };
+            // A 0 ends a row, or stands in the place of an undecided variable.
+            let Some(place) = literal.unsigned_abs().checked_sub(1) else { continue };
+            let Some(&variable) = variables.get(place) else {
+                bail!(Mismatch at line, "the row has {literal}, but {} has {} variables", model.source(), variables.len());
+            };
+            if variable >= width {
+                continue;
+            } else if row.decided.has(variable) && row.selected.has(variable) != (literal > 0) {
+                bail!(at line, "the row has both {literal} and {}; keep one", -literal);
+            }
+            row.set(variable, literal > 0);
+        }
+        rows.push(&row, Place::Line(line))?;
+    }
+    Ok(rows)
+}
+
+pub(super) fn write_literals(sample: &Sample, model: &Model, out: &mut dyn Write) -> Result<()> {
+    let solutions = solutions(sample, model)?;
+    for row in solutions.rows() {
+        let literal = |place: usize| if row.has(place) { place as isize + 1 } else { -(place as isize + 1) };
+        writeln!(out, "{}", (0..solutions.width()).map(literal).format(" "))?;
+    }
+    Ok(())
+}
+
+/// The rows over all variables, in the order of their numbers. Those that do not count get values that fit.
+fn solutions(sample: &Sample, model: &Model) -> Result<BitMatrix> {
     let (sample, variables) = (sample.aligned_to(model)?, model.cnf().variables());
     let mut solver = Solver::new(model.cnf());
     let mut solutions = BitMatrix::new(0, variables);
@@ -57,11 +119,9 @@ pub(super) fn write_matrix(sample: &Sample, model: &Model, out: &mut dyn Write) 
                 "configuration {number} is invalid, so no values of the uncounted variables fit it"
             );
         }
-        solutions.push(&literals_to_row(&assignment));
+        solutions.push(literals_to_row(&assignment));
     }
-    let solutions = solutions.select_columns(Resolver::new(model).by_number().iter().copied());
-    let mut cells = CellWriter::new(*b"01", b' ');
-    solutions.rows().try_for_each(|row| cells.write_line(row, variables, b" \n", out))
+    Ok(solutions.select_columns(Resolver::new(model).by_number().iter().copied()))
 }
 
 /// The file has the form of a model, whose clauses are the rows.

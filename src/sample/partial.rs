@@ -27,6 +27,8 @@ pub struct PartialSample {
     selected: BitMatrix,
     decided: BitMatrix,
     places: Vec<Place>,
+    /// What a table calls its rows. Empty if it has no column for that.
+    pub(super) labels: Vec<String>,
 }
 
 /// Where a row was read.
@@ -56,6 +58,25 @@ impl PartialRow {
     pub fn set(&mut self, column: usize, selected: bool) {
         self.decided.add(column);
         if selected { self.selected.add(column) } else { self.selected.discard(column) }
+    }
+
+    /// Decides those of the `width` features of a model that follow from the others and from `more`
+    /// literals. Then it takes each of the `guesses` in turn, or its opposite where that conflicts.
+    pub fn derive(&mut self, width: usize, propagator: &Propagator, more: &[Lit], guesses: &[Lit]) {
+        if self.decided.count() == width {
+            return;
+        }
+        let given = self.decided.ones().map(|v| Lit::new(v, self.selected.has(v))).chain(more.iter().copied());
+        let (mut assignment, mut trail) = (propagator.root().to_owned(), Vec::new());
+        let mut assume = |literals: &[Lit]| propagator.assume(&mut assignment, literals, &mut trail);
+        let is_consistent =
+            assume(&given.collect_vec()) && guesses.iter().all(|&guess| assume(&[guess]) || assume(&[!guess]));
+        // A row that conflicts is invalid whatever the rest is, and a check will say so.
+        for feature in 0..width {
+            if !self.decided.has(feature) && (!is_consistent || assignment.assigns(feature)) {
+                self.set(feature, assignment.has(Lit::new(feature, true)));
+            }
+        }
     }
 }
 
@@ -91,6 +112,30 @@ impl PartialSample {
         self.clone().with_columns(&columns, columns.iter().map(|&column| self.features[column].clone()).collect())
     }
 
+    /// Whether a table gives its rows names, which no format that we write would keep.
+    pub(super) fn has_named_rows(&self) -> bool {
+        are_names(&self.labels)
+    }
+
+    /// What a table's first column or the names of the files call the rows, unless they only number them.
+    #[cfg(feature = "regression")]
+    pub(crate) fn row_names(&self) -> Option<Vec<String>> {
+        use std::path::Path;
+        let of_files = |part: fn(&Path) -> Option<&std::ffi::OsStr>| {
+            let name = |place: &Place| match place {
+                Place::File(path) => Some(part(path)?.display().to_string()),
+                Place::Line(_) | Place::Spread => None,
+            };
+            self.places.iter().map(name).collect::<Option<Vec<_>>>().filter(|names| names.iter().all_unique())
+        };
+        // Kconfig's files may all be called `.config`, each in its build folder.
+        let names = Some(self.labels.clone())
+            .filter(|labels| !labels.is_empty())
+            .or_else(|| of_files(Path::file_stem))
+            .or_else(|| of_files(|path| path.parent()?.file_name()))?;
+        are_names(&names).then_some(names)
+    }
+
     /// Gives an error the line or file that a row was read from.
     pub(crate) fn locate(&self, row: usize, error: Error) -> Error {
         match &self.places[row] {
@@ -115,7 +160,7 @@ impl PartialSample {
 
     pub(super) fn new(features: Arc<[String]>) -> Self {
         let none = BitMatrix::new(0, features.len());
-        Self { features, selected: none.clone(), decided: none, places: Vec::new() }
+        Self { features, selected: none.clone(), decided: none, places: Vec::new(), labels: Vec::new() }
     }
 
     pub(super) fn push(&mut self, row: &PartialRow, place: Place) -> Result<()> {
@@ -147,7 +192,8 @@ impl PartialSample {
     /// Rows and columns exchanged. `features` names the present rows.
     pub(super) fn transposed(&self, features: Arc<[String]>) -> Self {
         let places = vec![Place::Spread; self.features.len()];
-        Self { features, selected: self.selected.transposed(), decided: self.decided.transposed(), places }
+        let labels = self.features.to_vec();
+        Self { features, selected: self.selected.transposed(), decided: self.decided.transposed(), places, labels }
     }
 
     /// Names the columns as a model does, where only their letter case differs.
@@ -188,21 +234,24 @@ impl PartialSample {
             return;
         }
         let propagator = Propagator::new(model.cnf());
-        for row in open_rows {
-            let given = self.decided[row].ones().map(|v| Lit::new(v, self.selected[row].has(v))).collect_vec();
-            let mut assignment = propagator.root().to_owned();
-            // A row that conflicts is invalid whatever the rest is, and a check will say so.
-            let conflicts = !propagator.assume(&mut assignment, &given, &mut Vec::new());
-            for feature in 0..width {
-                if !self.decided[row].has(feature) && (conflicts || assignment.assigns(feature)) {
-                    self.decided[row].add(feature);
-                    if assignment.has(Lit::new(feature, true)) {
-                        self.selected[row].add(feature);
-                    }
-                }
-            }
+        for number in open_rows {
+            let mut row =
+                PartialRow { selected: self.selected[number].to_owned(), decided: self.decided[number].to_owned() };
+            row.derive(width, &propagator, &[], &[]);
+            self.selected[number].copy_from_slice(&row.selected);
+            self.decided[number].copy_from_slice(&row.decided);
         }
     }
+
+    /// The rows as a sample in which what is undecided is off.
+    pub(super) fn into_selected(self) -> Sample {
+        Sample::new(self.features, self.selected)
+    }
+}
+
+/// Whether labels do more than number their rows.
+fn are_names(labels: &[String]) -> bool {
+    labels.iter().any(|label| !label.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// Finds a model's variables by the names that other tools give them.

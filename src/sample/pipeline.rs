@@ -8,10 +8,13 @@ use serde_json::json;
 use super::Sample;
 use super::complete::selected;
 use crate::support::error::{Result, bail};
-use crate::support::text::excerpt;
+use crate::support::text::{counted, excerpt};
 
 /// The most jobs that GitHub Actions makes of one matrix.
 const MAX_MATRIX_JOBS: usize = 256;
+
+/// The most that the outputs of a job may hold. GitHub counts them in UTF-16.
+const MAX_OUTPUT_BYTES: usize = 1_000_000;
 
 const CARGO_BUILD: &str = "cargo build --no-default-features";
 
@@ -56,5 +59,15 @@ pub(super) fn write_github_matrix(sample: &Sample, out: &mut dyn Write) -> Resul
     }
     let job = |(number, row)| json!({ "row": number, "features": selected(sample.features(), row).collect_vec() });
     let jobs = (1_usize..).zip(sample.rows().rows()).map(job).collect_vec();
-    Ok(writeln!(out, "{}", json!({ "include": jobs }))?)
+    let matrix = json!({ "include": jobs }).to_string();
+    let bytes = 2 * matrix.encode_utf16().count();
+    if bytes > MAX_OUTPUT_BYTES {
+        bail!(
+            TooLarge try LimitRows,
+            "the matrix takes {} in UTF-16, but the outputs of a job of GitHub Actions have at most 1 MB; \
+             write JSON and let each job read its row, or limit the sample",
+            counted(bytes, "byte")
+        );
+    }
+    Ok(writeln!(out, "{matrix}")?)
 }

@@ -15,7 +15,7 @@ impl Sample {
     }
 
     /// Reads a file, folder or archive. Without a `format`, the content tells it. A configuration
-    /// that leaves a feature undecided is an error.
+    /// that leaves a feature undecided is an error, except in FeatureIDE's XML, where it is off.
     ///
     /// With a `model`, the sample is [aligned to](Self::aligned_to) it, and the abstract features and
     /// helper variables that other tools list are dropped. Some formats need one.
@@ -36,6 +36,7 @@ impl Sample {
 
     fn from_read((rows, format): (PartialSample, Format), model: Option<&Model>) -> Result<Self> {
         match (model, format) {
+            (_, Format::FeatureideXml) => featureide::as_built(rows, model),
             (None, _) => rows.into_complete(),
             // Our own formats hold exactly the features that count.
             (Some(model), Format::Csv | Format::Json) => rows.in_case_of(model)?.into_complete()?.aligned_to(model),
@@ -93,6 +94,7 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         () if json::is_json(text) => Some(Format::Json),
         () if featureide::is_xml(text) => Some(Format::FeatureideXml),
         () if numbered::is_matrix(text) => Some(Format::Matrix),
+        () if numbered::is_literals(text) => Some(Format::Literals),
         () if is_dimacs(text) => Some(Format::FeatjarDimacs),
         () if kconfig::starts_like_kconfig(text) => Some(Format::Kconfig),
         () => None,
@@ -103,6 +105,7 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
         }
         Some(Format::Json) => (json::parse(text)?, Format::Json),
         Some(Format::Matrix) => (numbered::parse_matrix(text, Format::Matrix.needed(model)?)?, Format::Matrix),
+        Some(Format::Literals) => (numbered::parse_literals(text, Format::Literals.needed(model)?)?, Format::Literals),
         Some(Format::FeatjarDimacs) => (numbered::parse_dimacs(text)?, Format::FeatjarDimacs),
         Some(format) if format.is_folder() => {
             parse_files(&[TextFile { path: Default::default(), text: text.to_owned() }], Some(format), model)?
@@ -128,7 +131,7 @@ pub(super) fn parse_files(
     });
     let rows = match format {
         Format::FeatureideXml => featureide::parse_xml(files),
-        Format::Kconfig => kconfig::parse(files, format.needed(model)?),
+        _ if format.is_kconfig() => return kconfig::parse(files, format, format.needed(model)?),
         _ => featureide::parse_lists(files, format.needed(model)?),
     };
     Ok((rows?, format))

@@ -14,7 +14,7 @@ impl Sample {
         self.write_to(out, Format::Csv, None)
     }
 
-    /// Writes a format that is one file. A matrix needs the `model`.
+    /// Writes a format that is one file. A matrix and rows of literals need the `model`.
     pub fn write_to(&self, out: &mut dyn Write, format: Format, model: Option<&Model>) -> Result<()> {
         write(self, format, model, out)
     }
@@ -22,7 +22,8 @@ impl Sample {
     /// Writes any format. It replaces an earlier sample whole or not at all, and fails if a file of
     /// another kind is in the way. In a [folder](Format::is_folder), other files stay untouched.
     ///
-    /// The `model` tells Kconfig fragments which symbols are hidden or not Boolean.
+    /// The `model` tells Kconfig fragments which symbols are hidden or not Boolean. They are
+    /// refused if one would not read back as its row.
     pub fn write_as(&self, path: impl AsRef<Path>, format: Format, model: Option<&Model>) -> Result<()> {
         SampleOutput::claim(path.as_ref(), format)?.write(self, model)
     }
@@ -54,7 +55,10 @@ impl SampleOutput {
             Self::Folder(path, format) => (path, format),
         };
         let write_all = || match format {
-            Format::Kconfig => folder::write(&path, format, sample.rows(), kconfig::writer(sample, model)?),
+            _ if format.is_kconfig() => {
+                let sample = model.map_or_else(|| Ok(sample.clone()), |model| sample.aligned_to(model))?;
+                folder::write(&path, format, sample.rows(), kconfig::writer(&sample, format, model)?)
+            }
             Format::FeatureideXml => folder::write(&path, format, sample.rows(), featureide::xml_writer(sample)?),
             _ => folder::write(&path, format, sample.rows(), featureide::list_writer(sample)?),
         };
@@ -63,9 +67,13 @@ impl SampleOutput {
 }
 
 fn starts_like_sample(text: &str) -> bool {
-    let is_complete =
-        |(rows, format): (super::PartialSample, Format)| !format.is_folder() && rows.into_complete().is_ok();
-    json::starts_like_ours(text) || numbered::is_matrix(text) || read::parse(text, None, None).is_ok_and(is_complete)
+    let is_complete = |(rows, format): (super::PartialSample, Format)| {
+        !format.is_folder() && !rows.has_named_rows() && rows.into_complete().is_ok()
+    };
+    json::starts_like_ours(text)
+        || numbered::is_matrix(text)
+        || numbered::starts_like_our_literals(text)
+        || read::parse(text, None, None).is_ok_and(is_complete)
 }
 
 /// Writes a format that is one file.
@@ -79,6 +87,7 @@ fn write(sample: &Sample, format: Format, model: Option<&Model>, out: &mut dyn W
         Format::Cargo => pipeline::write_cargo(sample, out),
         Format::GithubMatrix => pipeline::write_github_matrix(sample, out),
         Format::Matrix => numbered::write_matrix(sample, format.needed(model)?, out),
+        Format::Literals => numbered::write_literals(sample, format.needed(model)?, out),
         Format::FeatjarDimacs => numbered::write_dimacs(sample, out),
         _ => table::writer::write_foreign(sample, format, out),
     }

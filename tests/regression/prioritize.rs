@@ -22,6 +22,32 @@ fn assert_near(found: &Value, expected: f64) {
 }
 
 #[test]
+fn products_keep_the_names_that_their_sample_gives_them() {
+    let sandbox = with_example("lighting");
+    let names = |sample: &str| {
+        let products = prioritize(&sandbox, &format!("--sample {sample}"))["products"].clone();
+        products.as_array().unwrap().iter().map(|product| product["product"].as_str().unwrap()).join(" ")
+    };
+    let table = |corner: &str, first: &str, second: &str| {
+        sandbox.write("s.csv", format!("{corner},Timer,MotionSensor,SoftLight\n{first},0,0,0\n{second},1,1,0\n"))
+    };
+    for corner in ["Configuration", "Product", "name", ""] {
+        table(corner, "Shed", "Porch");
+        assert_eq!(names("s.csv"), "Shed Porch", "{corner}");
+    }
+    sandbox.succeed(&words("convert s.csv --to featureide-xml -o saved"));
+    assert_eq!(names("saved"), "P1 P2");
+    sandbox.shell("cd saved; mv 00001.xml Attic.xml; mv 00002.xml Cellar.xml");
+    assert_eq!(names("saved"), "Attic Cellar");
+    sandbox.write("down.csv", "Feature\\Product;Shed;Porch;\nTimer;-;X;\nMotionSensor;-;X;\nSoftLight;-;-;\n");
+    assert_eq!(names("down.csv"), "Shed Porch");
+    table("", "0", "1");
+    assert_eq!(names("s.csv"), "P1 P2");
+    table("Product", "Shed", "Shed")
+        .refuse(&words("prioritize examples/lighting --sample s.csv"), &["s.csv:3", "`Shed`"]);
+}
+
+#[test]
 fn the_rows_of_a_sample_are_products() {
     let sandbox = with_example("lighting");
     sandbox.succeed(&words("sample examples/lighting/lighting.uvl -o sample.csv"));

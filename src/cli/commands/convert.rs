@@ -116,6 +116,7 @@ impl Convert {
             Some(path) => sample.write_as(path, format, model)?,
             None => emit(None, |out| sample.write_to(out, format, model).in_file(&self.input))?,
         }
+        format.caveat(model).inspect(|caveat| say!("warning: {caveat}"));
         say!("{}", counted(sample.size(), "configuration"));
         Ok(())
     }

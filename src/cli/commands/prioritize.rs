@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::cli::choices::one_of;
-use crate::coverage::read_sample;
 use crate::model::{FeatureScope, Model};
 use crate::regression::Status;
 use crate::regression::prioritize::{Analysis, Counts, Explanation, Factors, Faults, Job, Record, Technique};
@@ -47,7 +46,7 @@ pub struct Prioritize {
     #[arg(long, value_name = "TEST", requires = "product")]
     explain: Option<String>,
 
-    /// The products: the configurations of a sample, as P1, P2 and so on
+    /// The products: the configurations of a sample, under their names or as P1, P2 and so on
     #[arg(long, value_name = "FILE")]
     sample: Option<PathBuf>,
 
@@ -123,7 +122,7 @@ impl Prioritize {
         let Some(path) = &self.sample else { return Ok(line) };
         let model = self.model.as_ref().map(|path| Model::read(path, FeatureScope::Concrete)).transpose()?;
         let names = self.names.as_deref().map(FeatureNames::read).transpose()?;
-        line.with_sample(&read_sample(path, None, model.as_ref())?, &names.unwrap_or_default()).in_file(path)
+        line.with_sample_at(path, model.as_ref(), &names.unwrap_or_default())
     }
 
     fn print_scores(&self, comparison: &Comparison) -> Result<()> {

@@ -109,6 +109,7 @@ impl SampleCommand {
             Some(_) => {}
             None => emit(None, |out| sample.write_to(out, format, Some(model)))?,
         }
+        format.caveat(Some(model)).inspect(|caveat| say!("warning: {caveat}"));
         say!("{}", describe_size(&drawn));
         if let Some(file) = witness_file {
             let missing = || error!(BadRequest, "there is no witness: the search for one had no time to start");

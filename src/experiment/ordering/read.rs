@@ -12,7 +12,6 @@ use crate::experiment::store::Key;
 use crate::experiment::sweep::{Combination, Lists};
 use crate::regression::prioritize::{Analysis, Factors, Faults, Job, Technique};
 use crate::regression::product_line::{FeatureNames, ProductLine};
-use crate::sample::Sample;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail, error};
 use crate::support::text::did_you_mean;
@@ -38,7 +37,7 @@ impl Reader<'_> {
         let mut line = ProductLine::read_without(&folder, &entry.exclude)?;
         if let Some(sample) = &sample {
             let names = names.as_deref().map(FeatureNames::read).transpose()?.unwrap_or_default();
-            line = line.with_sample(&Sample::read(sample)?, &names).in_file(sample)?;
+            line = line.with_sample_at(sample, None, &names)?;
         } else if names.is_some() {
             bail!("`names` says what a sample calls the features; add the `sample`");
         }
@@ -51,9 +50,15 @@ impl Reader<'_> {
             .iter()
             .map(|path| path.as_deref().map(Key::of_path).transpose())
             .try_collect()?;
+        let mut content = Key::of(&(files.into_iter().sorted().collect_vec(), extras));
+        // Results hold the names of the products. Those that a sample only numbers follow from its content.
+        let products = line.products().iter().map(|product| &product.name).collect_vec();
+        if sample.is_some() && products.iter().zip(1..).any(|(&name, number)| *name != format!("P{number}")) {
+            content = Key::of(&(content, products));
+        }
         let record = ProductLineRecord {
             name: entry.name.clone().or(entry.path.as_deref().map(stem)).or(entry.dataset.clone()).unwrap_or_default(),
-            content: Key::of(&(files.into_iter().sorted().collect_vec(), extras)),
+            content,
             products: line.products().len(),
             tests: line.tests().len(),
             warnings: Analysis::of(&line, control)?.warnings(),

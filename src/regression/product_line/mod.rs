@@ -19,7 +19,9 @@ pub(super) use machines::{Behavior, PartId, Transition};
 pub use products::{FeatureNames, Product};
 
 use super::{Message, Scenario};
-use crate::sample::Sample;
+use crate::coverage::{read_partial_products, read_sample};
+use crate::model::Model;
+use crate::sample::{PartialSample, Sample};
 use crate::support::error::{Locate, Result};
 use crate::support::text::some_of;
 
@@ -62,6 +64,18 @@ impl ProductLine {
     pub fn with_sample(self, sample: &Sample, names: &FeatureNames) -> Result<Self> {
         let products = products::of_sample(sample, &self.features(), names)?;
         Ok(Self { products, described: Vec::new(), ..self })
+    }
+
+    /// Like [`with_sample`](Self::with_sample), for the sample at a path. The products keep the names
+    /// that its first column or its files give them. Formats that do not list their features need the `model`.
+    pub fn with_sample_at(self, path: &Path, model: Option<&Model>, names: &FeatureNames) -> Result<Self> {
+        let mut line = self.with_sample(&read_sample(path, None, model)?, names).in_file(path)?;
+        let rows = match model {
+            Some(model) => read_partial_products(path, None, model),
+            None => PartialSample::read_as(path, None, None),
+        };
+        products::rename(&mut line.products, &rows?).in_file(path)?;
+        Ok(line)
     }
 
     /// The products, in the order in which they are tested.

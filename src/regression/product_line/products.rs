@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::references::{attribute, children, feature};
 use crate::regression::table;
-use crate::sample::Sample;
+use crate::sample::{PartialSample, Sample};
 use crate::support::bits::{Bits, Row};
-use crate::support::error::{Locate, Result, bail};
+use crate::support::error::{Locate, Result, bail, error};
 use crate::support::files::{Xml, read_text};
 use crate::support::text::{excerpt, some_of};
 
@@ -88,6 +88,20 @@ pub(super) fn of_sample(sample: &Sample, needed: &BTreeSet<&str>, names: &Featur
             .collect(),
     };
     Ok(sample.rows().rows().zip(1..).map(product).collect())
+}
+
+/// Gives products the names of the rows that they came from, where these have any.
+pub(super) fn rename(products: &mut [Product], rows: &PartialSample) -> Result<()> {
+    let mut taken = BTreeSet::new();
+    for (row, (product, name)) in products.iter_mut().zip(rows.row_names().unwrap_or_default()).enumerate() {
+        if !name.is_empty() {
+            product.name = name;
+        }
+        if !taken.insert(&product.name) {
+            return Err(rows.locate(row, error!("there are two products `{}`; rename one", excerpt(&product.name))));
+        }
+    }
+    Ok(())
 }
 
 /// Many formats forbid spaces in names, so `Soft Light`, `Soft_Light` and `softlight` are alike.

@@ -16,6 +16,9 @@ const ROWS_EXAMINED: usize = 3;
 /// What tools call the leading columns that number the rows.
 const LABELS: [&str; 5] = ["Configuration", "ID", "Group", "Product\\Feature", FEATURES_DOWN];
 
+/// What people call a first column that names the rows.
+const TITLES: [&str; 2] = ["Product", "Name"];
+
 /// The start of a table, as one separator splits it.
 pub(super) struct Head<'a> {
     pub(super) separator: u8,
@@ -63,19 +66,29 @@ impl<'a> Head<'a> {
         self.first_rows.iter().filter_map(move |(_, record)| record.get(column))
     }
 
-    /// Whether a column has text rather than values. Only a model shows that it is no damaged feature.
-    pub(super) fn holds_remarks(&self, column: usize, model: Option<&Model>) -> bool {
+    /// Whether a column has text rather than values.
+    fn holds_text(&self, column: usize) -> bool {
         let is_text = |cell: &[u8]| meaning(cell).is_none() && cell.iter().any(|byte| !byte.is_ascii_digit());
-        self.column(column).any(is_text)
-            && self.column(column).all(|cell| is_text(cell) || is_blank(cell))
-            && model.is_some_and(|model| model.find_ignoring_case(&self.names[column]).is_none())
+        self.column(column).any(is_text) && self.column(column).all(|cell| is_text(cell) || is_blank(cell))
+    }
+
+    /// Only a model shows that a column of text is no damaged feature.
+    pub(super) fn holds_remarks(&self, column: usize, model: Option<&Model>) -> bool {
+        self.holds_text(column) && model.is_some_and(|model| model.find_ignoring_case(&self.names[column]).is_none())
+    }
+
+    /// Which of the first `labels` columns names the rows.
+    pub(super) fn naming_column(&self, labels: usize) -> Option<usize> {
+        (0..labels).find(|&column| self.column(column).any(|cell| !is_blank(cell)))
     }
 
     /// How many leading columns are no features.
     pub(super) fn label_columns(&self, format: Option<Format>, model: Option<&Model>) -> usize {
         let has_signs = self.has_signs(0);
         let is_label = |&(column, name): &(usize, &String)| {
-            if !LABELS.iter().any(|label| name.eq_ignore_ascii_case(label)) {
+            if column == 0 && TITLES.iter().any(|title| name.eq_ignore_ascii_case(title)) {
+                return self.holds_text(column) && model.is_none_or(|model| model.find_ignoring_case(name).is_none());
+            } else if !LABELS.iter().any(|label| name.eq_ignore_ascii_case(label)) {
                 return name.is_empty();
             }
             let follows_id = column > 0 && self.names[column - 1].eq_ignore_ascii_case("ID");

@@ -47,13 +47,13 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
     let mut table = PartialSample::new(names.into());
     let cells = Cells::new(has_signs, found == Format::Splcat);
     let mut row_names = Vec::new();
+    let naming = if features_down { Some(labels - 1) } else { head.naming_column(labels) };
     let Head { mut records, first_rows, separator, .. } = head;
     let mut add = |table: &mut PartialSample, line: usize, record: &ByteRecord| {
         if record.len() < named || record.iter().skip(named).any(|cell| !is_blank(cell)) {
             bail!(at line, "the row has {} cells, but the header has {named}", record.len());
-        } else if features_down {
-            row_names.push(text_of(&record[labels - 1]));
         }
+        row_names.extend(naming.map(|column| text_of(&record[column])));
         let row = cells.row(record, &columns, table.features()).at_line(line)?;
         table.push(&row, Place::Line(line))
     };
@@ -77,6 +77,8 @@ pub(super) fn parse(text: &str, format: Option<Format>, model: Option<&Model>) -
             "all cells are 0, which FeatureIDE up to 3.8 writes for deselected and later ones for undecided; \
              choose the format `featureide-old-csv` or `featureide-csv`"
         );
+    } else {
+        table.labels = row_names;
     }
     Ok((table, found))
 }

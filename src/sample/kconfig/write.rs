@@ -1,0 +1,147 @@
+//! Fragments, which hold only what a user could set. Kconfig derives the rest.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::read::Reader;
+use super::symbols::{Meaning, Spelling, Variable, collision, is_buildroot, variables};
+use super::{FRAGMENT_MARK, PREFIX, is_number, is_symbol, is_tristate, unquoted};
+use crate::model::{Model, Role, SymbolType};
+use crate::sample::{Format, Sample};
+use crate::support::bits::{Bits, Row};
+use crate::support::error::{Result, bail};
+use crate::support::text::{counted, excerpt, first_few, some_of};
+
+/// So many rows without a fragment are named.
+const ROWS_SHOWN: usize = 10;
+
+/// What turns a row into its fragment. Fails unless each reads back as its row. The sample must
+/// be aligned to the model.
+pub(in crate::sample) fn writer(
+    sample: &Sample,
+    format: Format,
+    model: Option<&Model>,
+) -> Result<impl Fn(&Row) -> String + Sync + use<>> {
+    let spelling = spelling(sample.features(), format)?;
+    let may_be_twins = |first, second| !sample.rows().rows().any(|row| row.has(first) && row.has(second));
+    let variables = variables(sample.features(), model, spelling, may_be_twins);
+    ensure_values_are_told(&variables, sample.features())?;
+
+    let is_derived = |&feature: &usize| {
+        variables[feature].meaning == Meaning::Helper
+            || variables[feature].symbol_type == Some(SymbolType::HiddenBool)
+            || model.is_some_and(|model| model.role(feature) == Role::Abstract)
+    };
+    let groups = (0..variables.len()).into_group_map_by(|&feature| &variables[feature].symbol).into_values();
+    let symbols = groups.filter(|features| !features.iter().any(is_derived)).sorted().collect_vec();
+    if let Some(features) = symbols.iter().find(|features| !is_symbol(&variables[features[0]].symbol)) {
+        let name = excerpt(&sample.features()[features[0]]);
+        bail!(Unsupported, "`{name}` is no Kconfig symbol; choose another format");
+    }
+
+    let fragments = Fragments { variables, symbols };
+    fragments.ensure_faithful(sample, &Reader::new(sample.features(), model, spelling), model.is_some())?;
+    Ok(move |row: &Row| fragments.text(row))
+}
+
+fn spelling(features: &[String], format: Format) -> Result<Spelling> {
+    if format == Format::KconfigUnprefixed || is_buildroot(features) {
+        return Ok(Spelling::Unprefixed);
+    }
+    if let Some(name) = collision(features) {
+        let (name, bare) = (excerpt(&name), excerpt(name.strip_prefix(PREFIX).unwrap_or(&name)));
+        bail!(
+            Unsupported,
+            "`{bare}` and `{name}` would be the same symbol; if the project's Kconfig has no prefix, choose the \
+             format `{}`",
+            Format::KconfigUnprefixed
+        );
+    }
+    Ok(Spelling::Prefixed)
+}
+
+/// torte turns `N=64` and `N=n` into `N_64` and `N_n`, after which values look like symbols.
+fn ensure_values_are_told(variables: &[Variable], features: &[String]) -> Result<()> {
+    let untyped = || features.iter().zip(variables).filter(|(_, it)| it.symbol_type.is_none()).map(|(name, _)| name);
+    let stems: FxHashSet<&str> = untyped().filter_map(|name| name.strip_suffix("_n")).collect();
+    let mut parts = untyped().filter_map(|name| name.rsplit_once('_'));
+    if let Some((stem, value)) = parts.find(|(stem, value)| stems.contains(stem) && is_number(value)) {
+        let stem = excerpt(stem);
+        bail!(
+            Unsupported,
+            "the names do not tell whether `{stem}_{value}` is a symbol or a value of `{stem}`; name values as in \
+             `{stem}={value}` and `{stem}=n`"
+        );
+    }
+    Ok(())
+}
+
+struct Fragments {
+    variables: Vec<Variable>,
+    /// The features of each symbol that is written.
+    symbols: Vec<Vec<usize>>,
+}
+
+impl Fragments {
+    fn text(&self, row: &Row) -> String {
+        let mut text = format!("{FRAGMENT_MARK}\n");
+        for features in &self.symbols {
+            let symbol = self.variables[features[0]].symbol.as_str();
+            match self.value(features, row) {
+                None => {}
+                Some("n") => text.extend(["# ", symbol, " is not set\n"]),
+                Some(value) if is_tristate(value) || is_number(value) => text.extend([symbol, "=", value, "\n"]),
+                Some(value) => text.extend([symbol, "=\"", unquoted(value), "\"\n"]),
+            }
+        }
+        text
+    }
+
+    /// The value of the symbol with these features, unless it is a number or string that they do not spell out.
+    fn value(&self, features: &[usize], row: &Row) -> Option<&str> {
+        let all = || features.iter().map(|&feature| &self.variables[feature]);
+        let selected = || features.iter().filter(|&&feature| row.has(feature)).map(|&feature| &self.variables[feature]);
+        let is_on = selected().any(|it| it.meaning == Meaning::IsOn);
+        if let Some(value) = selected().find_map(Variable::value) {
+            Some(value)
+        } else if all().any(|it| it.symbol_type == Some(SymbolType::NonBool)) {
+            None
+        } else if !is_on {
+            Some("n")
+        } else if all().filter_map(Variable::value).any(|value| !is_tristate(value)) {
+            None
+        } else if all().any(|it| it.value() == Some("y")) {
+            Some("m")
+        } else {
+            Some("y")
+        }
+    }
+
+    /// Reads each fragment back. Without a model, nothing tells what Kconfig makes of the features that are left out.
+    fn ensure_faithful(&self, sample: &Sample, reader: &Reader, has_model: bool) -> Result<()> {
+        let lost_in = |number: usize| -> Result<Vec<usize>> {
+            let row = &sample.rows()[number];
+            let read = reader.row(&self.text(row), true)?;
+            let is_lost = |&feature: &usize| match read.decided.has(feature) {
+                true => read.selected.has(feature) != row.has(feature),
+                false => has_model,
+            };
+            Ok((0..self.variables.len()).filter(is_lost).collect())
+        };
+        let lost: Vec<Vec<usize>> = (0..sample.size()).into_par_iter().map(lost_in).collect::<Result<_>>()?;
+        let rows = lost.iter().positions(|features| !features.is_empty()).map(|row| row + 1).collect_vec();
+        if !rows.is_empty() {
+            let names = lost.iter().flatten().unique().map(|&feature| &sample.features()[feature]).collect_vec();
+            bail!(
+                Unsupported,
+                "there is no .config for {} ({}): no setting of the symbols gives {} the values in the sample; \
+                 constrain these features, or choose another format",
+                counted(rows.len(), "configuration"),
+                first_few(&rows, ROWS_SHOWN, ", "),
+                some_of(&names)
+            );
+        }
+        Ok(())
+    }
+}
