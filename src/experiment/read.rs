@@ -13,6 +13,7 @@ use super::host::Host;
 use super::input::{Demands, Input};
 use super::ordering::LineInput;
 use super::plan::{Plan, Subject, Treatment};
+use super::provenance::Provenance;
 use super::reader::{Reader, stem};
 use super::survey::{Unmet, survey};
 use super::treatments::{Source, treatments};
@@ -20,7 +21,7 @@ use crate::model::history::{Generator, History, Selection};
 use crate::process::Limits;
 use crate::sample::PartialSample;
 use crate::support::control::Control;
-use crate::support::error::{Locate, Result, bail, error};
+use crate::support::error::{ErrorKind, Locate, Result, bail, error};
 use crate::support::files::{Lines, parse_toml, read_text};
 use crate::support::memory;
 use crate::workflow::{Pin, Request, SettingValues, parse};
@@ -42,19 +43,33 @@ pub struct Experiment {
     pub(super) lines: Vec<LineInput>,
     pub(super) host: Host,
     pub(super) memory_budget: u64,
+    /// How it differs from the provenance that it was read from.
+    differences: Vec<String>,
 }
 
 impl Experiment {
     /// Reads an experiment file, fetches the data sets that it names, and looks at every model.
+    ///
+    /// The `provenance.json` of a report stands for the file that it records, as if that lay in the
+    /// current folder.
     pub fn read(path: &Path, host: Host, control: &Control) -> Result<Self> {
         let text = read_text(path)?;
-        let read = || {
-            let file: ExperimentFile = parse_toml(&text)?;
-            let locator = Locator::new(path.parent().unwrap_or(Path::new("")), &file.dataset, control)?;
-            Reader { text: &text, lines: Lines::of(&text), file: &file, locator, host: &host }
-                .experiment(&stem(path), control)
+        let read = |text: &str, name: &str, folder: &Path| {
+            let file: ExperimentFile = parse_toml(text)?;
+            let locator = Locator::new(folder, &file.dataset, control)?;
+            Reader { text, lines: Lines::of(text), file: &file, locator, host: &host }.experiment(name, control)
         };
-        read().in_file(path)
+        if !Provenance::is_at(path) {
+            return read(&text, &stem(path), path.parent().unwrap_or(Path::new(""))).in_file(path);
+        }
+        let recorded = Provenance::parse(&text).in_file(path)?;
+        let experiment = read(&recorded.experiment.text, &recorded.experiment.name, Path::new(""))
+            .map_err(|error| match error.kind() {
+                ErrorKind::Io => error.advising("the paths of a provenance start in the current folder"),
+                _ => error,
+            })
+            .in_file(format!("the experiment in {}", path.display()))?;
+        Ok(Self { differences: recorded.differences(&experiment.plan), ..experiment })
     }
 
     /// What looks wrong in its histories and product lines, though it can run.
@@ -62,7 +77,8 @@ impl Experiment {
         let of_histories = self.inputs.iter().flat_map(|Input { name, history, .. }| {
             history.warnings().iter().map(move |warning| format!("{name}: {warning}"))
         });
-        of_histories.chain(self.plan.product_lines.iter().flat_map(|line| line.warnings.clone()))
+        let of_lines = self.plan.product_lines.iter().flat_map(|line| line.warnings.clone());
+        of_histories.chain(of_lines).chain(self.differences.iter().cloned())
     }
 
     /// Its jobs, as data.
@@ -135,7 +151,7 @@ impl Reader<'_> {
         }
         .without_credentials();
         let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);
-        Ok(Experiment { plan, inputs, sources, lines, host: self.host.clone(), memory_budget })
+        Ok(Experiment { plan, inputs, sources, lines, host: self.host.clone(), memory_budget, differences: Vec::new() })
     }
 
     fn demands(&self) -> Result<Demands> {

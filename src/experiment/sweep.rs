@@ -85,6 +85,7 @@ impl Lists {
     /// Every combination of the lists, where those named under `paired` advance together.
     pub fn combinations(&self) -> Result<Vec<Combination<'_>>> {
         let paired = self.at("paired", self.paired())?;
+        self.at("label", self.ensure_labels_are_paired(&paired))?;
         let alone = self.0.keys().filter(|key| *key != "paired" && !paired.contains(key)).map(|key| vec![key.clone()]);
         let axes = alone.chain((!paired.is_empty()).then(|| paired.clone()));
         // Rows of one sampler stand together.
@@ -120,6 +121,23 @@ impl Lists {
             bail!(BadRequest, "paired lists must be equally long, but {lengths}");
         }
         Ok(keys)
+    }
+
+    /// Labels that are combined with all values of another list tell none of them apart.
+    fn ensure_labels_are_paired(&self, paired: &[String]) -> Result<()> {
+        let is_label = |key: &String| key == "label";
+        let Some((labels, _)) = self.0.get("label").filter(|_| self.is_swept("label")) else { return Ok(()) };
+        let others = self.0.iter().filter(|(key, _)| !is_label(key) && self.is_swept(key));
+        // Likeliest is a list of the same length in the table itself.
+        let partner = others.max_by_key(|(_, (values, line))| (values.len() == labels.len(), line.is_some()));
+        match partner.filter(|_| !paired.iter().any(is_label)) {
+            Some((key, _)) => bail!(
+                BadRequest,
+                "each label would go with each value of `{key}`; give one label, or let the lists advance together \
+                 with `paired = [\"label\", \"{key}\"]`"
+            ),
+            None => Ok(()),
+        }
     }
 
     /// Gives an error the line of a key.

@@ -1,5 +1,6 @@
 //! Experiments, from their files to their reports.
 
+mod advice;
 mod defaults;
 mod files;
 mod histories;

@@ -2,6 +2,7 @@
 
 use crate::experiment::{Plan, Workload};
 use crate::report::{subject_name, treatment_names};
+use indicatif::HumanCount;
 use itertools::Itertools;
 
 use crate::cli::output::emit;
@@ -22,9 +23,13 @@ pub fn print(plan: &Plan, workload: &[Workload], (orderings, due_orderings): (us
 
     emit(None, |out| {
         for subject in &plan.subjects {
-            let distinct = subject.versions.iter().map(|version| &version.model).unique().count();
+            // As in `inspect`, versions are distinct if their files are.
+            let distinct = subject.versions.iter().unique_by(|version| version.file).count();
+            let models = subject.versions.iter().unique_by(|it| it.model.as_ref().map_err(|_| it.file)).count();
+            let alike =
+                if models < distinct { format!(" ({} once read)", counted(models, "model")) } else { String::new() };
             let count = counted(subject.versions.len(), if subject.is_history { "version" } else { "model" });
-            writeln!(out, "{}: {count}, {distinct} distinct", subject_name(subject))?;
+            writeln!(out, "{}: {count}, {} distinct{alike}", subject_name(subject), HumanCount(distinct as u64))?;
             for version in &subject.versions {
                 match &version.model {
                     Ok(_) => writeln!(out, "  {}  {}", version.name, counted(version.features, "feature")),

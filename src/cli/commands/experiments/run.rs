@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::experiment::{Experiment, Host, ResultFolder, Shard, write_example};
+use crate::experiment::{Experiment, Host, Provenance, ResultFolder, Shard, write_example};
 use crate::report::check_published;
 use itertools::Itertools;
 
@@ -18,7 +18,7 @@ use crate::support::text::counted;
 /// Run an experiment, or resume it: sample histories, check the samples, and write the report
 #[derive(clap::Args)]
 pub struct Run {
-    /// The experiment file [default: the built-in example]
+    /// The experiment file, or the provenance.json of a report to run again [default: the built-in example]
     experiment: Option<PathBuf>,
 
     /// Where to write: the result folder [default: results/NAME beside the experiment file NAME.toml]
@@ -52,11 +52,9 @@ impl Run {
                 error!(Mismatch, "this is a model, not an experiment; `sampline init` writes one").in_file(file)
             );
         }
-        // Beside the file, so that studies whose files have one name keep their results apart.
-        let home = self.experiment.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let out = self.out.unwrap_or_else(|| home.join("results").join(file.file_stem().unwrap_or_default()));
         let host = host.clone().with_worker(std::env::current_exe()?, &["worker"]);
         let experiment = Experiment::read(&file, host, control)?;
+        let out = self.out.clone().unwrap_or_else(|| self.default_out(&file, &experiment));
         check_published(experiment.plan()).in_file(&file)?;
         let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
         let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
@@ -90,5 +88,16 @@ impl Run {
             out.display()
         );
         Ok(Verdict::passed_if(failed == 0))
+    }
+
+    fn default_out(&self, file: &Path, experiment: &Experiment) -> PathBuf {
+        if Provenance::is_at(file) {
+            // The first folder has all jobs done. The name comes from a file, so it must not lead elsewhere.
+            let name = Path::new(&experiment.plan().name).file_name().unwrap_or_default();
+            return Path::new("results").join(format!("{}-again", name.display()));
+        }
+        // Beside the file, so that studies whose files have one name keep their results apart.
+        let home = self.experiment.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        home.join("results").join(file.file_stem().unwrap_or_default())
     }
 }
