@@ -8,8 +8,9 @@ use crate::cli::choices::one_of;
 use crate::cli::output::say;
 use crate::coverage::Group;
 use crate::model::FeatureScope;
+use crate::support::control::Control;
 use crate::support::error::Result;
-use crate::workflow::{Pin, Request};
+use crate::workflow::{Goal, Pin, Request};
 
 /// Which configurations of a model are valid, and which of its features count.
 #[derive(clap::Args)]
@@ -137,5 +138,11 @@ impl GoalArguments {
             ..Request::default()
         };
         Ok(self.criterion.request(&self.path)?.overridden_by(flags))
+    }
+
+    /// The goal of a request for the model. Whether that has a configuration at all may be hard to tell.
+    pub fn resolve(&self, request: &Request, control: &Control) -> Result<Goal> {
+        let model = request.read_model(&self.path)?;
+        control.waiting_for("seeking a valid configuration", || request.resolve(model))
     }
 }

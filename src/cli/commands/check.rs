@@ -80,7 +80,7 @@ struct Breach {
 impl Check {
     pub fn execute(self, control: &Control) -> Result<Verdict> {
         let request = self.goal.request()?;
-        let goal = request.resolve(request.read_model(&self.goal.path)?)?;
+        let goal = self.goal.resolve(&request, control)?;
         let (judge, criterion) = (goal.judge(), &goal.terms.criterion);
         let sample = read_products(&self.sample, self.format, judge.model())?;
         let verdict = goal.verify(&sample, Scrutiny::Complete, EXAMPLES, control)?;

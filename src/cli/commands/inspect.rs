@@ -101,7 +101,7 @@ impl Inspect {
     }
 
     fn summarize(&self, model: Model, criterion: Criterion, control: &Control) -> Result<Summary> {
-        let judge = crate::workflow::judge(model)?;
+        let judge = control.waiting_for("seeking a valid configuration", || crate::workflow::judge(model))?;
         let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
         Ok(Summary {

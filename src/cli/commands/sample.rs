@@ -68,7 +68,7 @@ fn sampler_help() -> String {
 impl SampleCommand {
     pub fn execute(self, samplers: &Samplers, control: &Control) -> Result<Verdict> {
         let request = self.goal.request()?;
-        let goal = request.resolve(request.read_model(&self.goal.path)?)?;
+        let goal = self.goal.resolve(&request, control)?;
         let settings = self.sampler_settings.values()?;
         let is_exploring = settings.get("explore").is_some_and(|explore| explore == true);
         let is_updating = !self.from.is_empty() && !is_exploring;
