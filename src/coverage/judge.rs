@@ -24,7 +24,10 @@ use crate::support::error::{Locate, Result};
 const WORTH_THREADS: f64 = 4e6;
 
 /// A scan that has to find more solutions than this is far from a complete sample, and asks for one.
-const WORTH_A_HINT: usize = 16;
+const SOLUTIONS_BEFORE_ADVICE: usize = 16;
+
+/// With fewer pairs than this, finding solutions is as fast as drawing a sample.
+const WORTH_ADVICE: f64 = 1e6;
 
 /// Draws rows that have most valid pairs of a model, or none if the judge is as fast by itself.
 pub(crate) type Adviser = fn(&Model, &Control) -> Result<Option<Sample>>;
@@ -198,11 +201,10 @@ impl Judge {
 
         let threads = if demand.tuples_of(strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
         let next = AtomicUsize::new(0);
-        let adviser =
-            self.adviser.filter(|_| self.advice.get().is_none() && demand.tuples_of(strength) >= WORTH_THREADS);
+        let adviser = self.adviser.filter(|_| self.advice.get().is_none() && demand.tuples_of(2) >= WORTH_ADVICE);
         let work = |_| {
             let mut scan = Scan::new(survey, root, pairs, proves.then(|| self.prover(pairs)));
-            while adviser.is_none() || scan.solutions_found() <= WORTH_A_HINT {
+            while adviser.is_none() || scan.solutions_found() <= SOLUTIONS_BEFORE_ADVICE {
                 let place = next.fetch_add(1, Ordering::Relaxed);
                 let Some(&variable) = demand.variables.get(place) else { return Ok(Some(scan.tally)) };
                 control.checkpoint("measuring coverage", place, demand.variables.len())?;

@@ -115,7 +115,8 @@ impl<'a> Prover<'a> {
             && let Some(last) = unproven.lowest()
         {
             unproven.discard(last);
-            if propagation.allows([last]) {
+            // In a batch, the search for solutions propagates all of them at once.
+            if wanted > 1 || propagation.allows([last]) {
                 picked.push(last);
             } else {
                 lasts.discard(last);

@@ -14,7 +14,7 @@ use crate::samplers::search::Interaction;
 use crate::solver::Compatibility;
 use crate::support::bits::{BitMatrix, Bits, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
-use crate::support::error::Result;
+use crate::support::error::{Result, bail};
 use crate::support::seed::{self, Random};
 
 /// Rows are compared for a placement until this many words have been read.
@@ -36,6 +36,7 @@ pub(crate) fn construct(
     rows: &mut OpenRows,
     compatibility: &Compatibility,
     demands: &[Demand],
+    max_rows: usize,
     seed: u64,
     control: &Control,
 ) -> Result<BitMatrix> {
@@ -61,6 +62,9 @@ pub(crate) fn construct(
             for place in (0..order.len()).rev() {
                 control.checkpoint("building a first sample", order.len() - place, order.len())?;
                 prefixes.led_from(place, &mut |prefix, lasts| placer.cover(prefix, lasts, &order[place..]));
+                if placer.rows.table().height() > max_rows {
+                    bail!(TooLarge, "the sample needs more than {max_rows} configurations");
+                }
             }
         }
         if placer.rows.table().height() == 0 {

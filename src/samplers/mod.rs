@@ -24,6 +24,7 @@ pub use compact::{Budget, Compact};
 pub use incling::IncLing;
 pub use kept::kept_rows;
 pub use ordered_walk::{Chvatal, Icpl};
+pub(crate) use problem::quick_pairs;
 pub use random::Random;
 pub use stable::Stable;
 pub use yasa::Yasa;

@@ -5,12 +5,19 @@ use super::construction::construct;
 use super::open_rows::OpenRows;
 use super::reduction::Reduction;
 use super::search::{Interaction, Rules, Targets, Thresholds};
-use crate::coverage::{Demand, Witness};
-use crate::model::{Lit, LiteralSet};
+use crate::coverage::{Criterion, Demand, Witness};
+use crate::model::{Lit, LiteralSet, Model};
+use crate::sample::Sample;
 use crate::solver::{self, Compatibility, Propagator, Solver};
 use crate::support::bits::{BitMatrix, Bits, Matrix};
 use crate::support::control::Control;
-use crate::support::error::{Locate, Result, bail};
+use crate::support::error::{ErrorKind, Locate, Result, bail};
+
+/// Placing an interaction reads all rows, so a sample of more than these is slow to construct.
+const QUICK_ROWS: usize = 4096;
+
+/// With more features, even finding that out takes long, and pays only where solutions are hard to find.
+const QUICK_FEATURES: usize = 8192;
 
 pub(super) struct Problem<'a> {
     pub task: &'a Task<'a>,
@@ -86,7 +93,7 @@ impl<'a> Problem<'a> {
         let solver = Solver::with_propagator(&self.reduction.cnf, self.propagator.clone());
 
         let mut open = OpenRows::new(solver, given);
-        let rows = construct(&mut open, &self.compatibility, &self.demands, seed, control)?;
+        let rows = construct(&mut open, &self.compatibility, &self.demands, self.thresholds.max_rows, seed, control)?;
         Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.propagator().clone(), rows })
     }
 
@@ -124,5 +131,23 @@ impl<'a> Problem<'a> {
         };
         let lifted: Vec<_> = interactions.iter().filter_map(lift).collect();
         Witness(if lifted.is_empty() { vec![Vec::new()] } else { lifted })
+    }
+}
+
+/// A first pairwise sample, unless that needs so many rows that it is not quick.
+pub(crate) fn quick_pairs(model: &Model, control: &Control) -> Result<Option<Sample>> {
+    if model.features().len() > QUICK_FEATURES && !Solver::new(model.cnf()).has_weak_propagation() {
+        return Ok(None);
+    }
+    let pairwise = Criterion::t_wise(2);
+    let task = Task { control: control.clone(), ..Task::new(model, &pairwise) };
+    let problem = Problem::new(&task, Thresholds { max_rows: QUICK_ROWS, ..Thresholds::default() });
+    let sample = problem.and_then(|problem| {
+        let draft = problem.construct(problem.kept_rows(), 0, control)?;
+        Ok(Sample::new(model.features().clone(), problem.reduction.expand(&draft.rows)))
+    });
+    match sample {
+        Err(error) if error.kind() != ErrorKind::Interrupted => Ok(None),
+        sample => sample.map(Some),
     }
 }

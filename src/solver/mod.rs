@@ -40,12 +40,15 @@ pub(crate) struct Solver<'a> {
     cnf: &'a Cnf,
     propagator: Propagator,
     cdcl: Cdcl,
-    /// Whether deciding all variables in a fixed order has proven too slow.
-    is_hard: bool,
+    /// How often it has tried to decide all variables in a fixed order, and how often that was too slow.
+    attempts: usize,
+    give_ups: usize,
     /// The solution that was last found, from which the search for the next can start.
     latest: Option<SetBuf<Row>>,
     /// The literals that the last search near a solution has made true in it.
     flips: Vec<Lit>,
+    /// The clause with which the last such search that failed has ruled out its assumptions.
+    refutation: Option<Vec<Lit>>,
     /// Whether a caller takes the learned clauses.
     records_lemmas: bool,
     /// Started on first use: most models never need it.
@@ -65,9 +68,11 @@ impl<'a> Solver<'a> {
             cnf,
             propagator,
             cdcl: Cdcl::default(),
-            is_hard: false,
+            attempts: 0,
+            give_ups: 0,
             latest: None,
             flips: Vec::new(),
+            refutation: None,
             records_lemmas: false,
             backend: None,
             order: (0..cnf.variables()).collect(),
@@ -134,15 +139,19 @@ impl<'a> Solver<'a> {
         assignment: &mut LiteralSet,
         mut preferred: impl FnMut(usize) -> bool,
     ) -> Option<bool> {
-        while !self.is_hard && !self.propagator.is_contradictory() {
+        while self.give_ups <= tuning::tolerated_give_ups(self.attempts) {
+            self.attempts += 1;
             match self.complete_in_order(assignment, &mut preferred) {
                 Answer::Satisfiable => return Some(true),
-                Answer::Unsatisfiable => break,
+                Answer::Unsatisfiable => return Some(false),
                 Answer::Restart => {}
-                Answer::Unknown => self.is_hard = true,
+                Answer::Unknown => {
+                    self.give_ups += 1;
+                    break;
+                }
             }
         }
-        (!self.is_hard).then_some(false)
+        None
     }
 
     /// Like [`complete`](Self::complete), and faster on a hard formula if a `solution` with the assignment is known.
@@ -160,7 +169,7 @@ impl<'a> Solver<'a> {
     fn complete_in_order(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> Answer {
         let (mut state, mark, known) =
             (self.propagator.root().to_owned(), self.propagator.mark(), self.cdcl.learned.len());
-        if !self.cdcl.assume(&mut state, assignment.ones()) {
+        if self.propagator.is_contradictory() || !self.cdcl.assume(&mut state, assignment.ones()) {
             return Answer::Unsatisfiable;
         }
         let decide = |_: &Propagator, state: &LiteralSet, _: &[Lit], cursor: &mut usize| {
@@ -184,7 +193,12 @@ impl<'a> Solver<'a> {
     /// Finds any solution, and moves it to one preferred value after another. No conflict undoes a step.
     fn complete_step_by_step(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> bool {
         let given: Vec<Lit> = assignment.ones().collect();
-        let Some(mut solution) = self.solve_near_latest(&given).map(Row::to_owned) else { return false };
+        self.refutation = None;
+        let Some(mut solution) = self.solve_near_latest(&given).map(Row::to_owned) else {
+            // However long it is, callers count on propagation to refuse the assignment from now on.
+            self.refutation.take().into_iter().for_each(|mut clause| self.propagator.add_clause(&mut clause));
+            return false;
+        };
         let (mut state, mut trail) = (self.propagator.root().to_owned(), Vec::new());
         self.extend(&mut state, &mut solution, &given, &mut trail);
         for place in 0..self.order.len() {
@@ -217,8 +231,9 @@ impl<'a> Solver<'a> {
     }
 
     fn solve_afresh(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
-        if !self.is_hard {
-            return self.solve(literals);
+        let mut assignment = self.assignment(literals);
+        if let Some(is_solved) = self.try_complete(&mut assignment, |_| false) {
+            return is_solved.then_some(assignment);
         }
         match self.backend().solve(literals) {
             Ok(solution) => Some(self.assignment(&solution)),
@@ -229,12 +244,22 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Whether propagation misses so many conflicts that a row which it accepts is likely to have no solution.
+    /// Whether propagation misses so many conflicts that a row which it accepts is likely to have no
+    /// solution, even with what a few searches teach it.
     pub fn has_weak_propagation(&self) -> bool {
         let mut random = seed::random(0);
+        if self.propagation_suffices(&mut random) {
+            return false;
+        }
+        let mut trial = Self::with_propagator(self.cnf, self.propagator.clone());
+        let mut search = |_| trial.try_complete(&mut self.assignment(&[]), |_| random.next_u64() & 1 == 1).is_some();
+        !((0..tuning::TRIAL_SEARCHES).all(&mut search) && trial.propagation_suffices(&mut random))
+    }
+
+    fn propagation_suffices(&self, random: &mut seed::Random) -> bool {
         let mut lanes = Lanes::load(&self.propagator, &Matrix::new(LANES, 2 * self.cnf.variables()));
         self.order.iter().for_each(|&variable| lanes.decide(variable, || random.next_u64()));
-        lanes.alive().count_ones() * tuning::WEAK_PROPAGATION < LANES as u32
+        lanes.alive().count_ones() * tuning::WEAK_PROPAGATION >= LANES as u32
     }
 
     /// [`complete`](Self::complete) for up to [`LANES`] assignments at once. Bit `i` of

@@ -112,8 +112,10 @@ impl Solver<'_> {
             for lemma in self.cdcl.learned[known..].iter().filter(|it| (3..=LONGEST_KEPT_LEMMA).contains(&it.len())) {
                 self.propagator.add_clause(&mut lemma.clone());
             }
-            if answer == Answer::Unknown {
-                self.cdcl.learned.truncate(known);
+            match answer {
+                Answer::Unknown => self.cdcl.learned.truncate(known),
+                Answer::Unsatisfiable => self.refutation = self.cdcl.learned.last().cloned(),
+                Answer::Satisfiable | Answer::Restart => {}
             }
             self.drop_unwanted_lemmas();
         }

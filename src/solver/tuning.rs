@@ -7,6 +7,11 @@ pub(super) fn full_patience(variables: usize) -> Patience {
     Patience { conflicts: 500, undone: 100_000 + 2 * variables }
 }
 
+/// It stays the first choice while it gives up no more often than this in so many attempts.
+pub(super) fn tolerated_give_ups(attempts: usize) -> usize {
+    2 + attempts / 16
+}
+
 /// Beyond this, a solution is not near the known one, and seeking it is a job for the backend.
 pub(super) const NEARBY_PATIENCE: Patience = Patience { conflicts: 200, undone: usize::MAX };
 
@@ -14,7 +19,10 @@ pub(super) const NEARBY_PATIENCE: Patience = Patience { conflicts: 200, undone: 
 pub(super) const LONGEST_KEPT_LEMMA: usize = 4;
 
 /// Where propagation alone completes fewer than one in so many random rows, it is too weak to be trusted.
-pub(super) const WEAK_PROPAGATION: u32 = 8;
+pub(super) const WEAK_PROPAGATION: u32 = 4;
+
+/// So many searches may teach it first. In most real models, a few lemmas mend nearly all rows.
+pub(super) const TRIAL_SEARCHES: usize = 16;
 
 /// After so many failed attempts to complete what propagation has accepted, it is not trusted either.
 pub(crate) const TRUSTING_ATTEMPTS: usize = 16;

@@ -41,11 +41,13 @@ pub struct Thresholds {
     pub least_window: usize,
     /// With more rows than this, scoring them all is most of a step.
     pub tall: usize,
+    /// Construction gives up beyond so many rows.
+    pub max_rows: usize,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { max_cells: 8 << 20, least_window: 256, tall: 256 }
+        Self { max_cells: 8 << 20, least_window: 256, tall: 256, max_rows: usize::MAX }
     }
 }
 
