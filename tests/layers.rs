@@ -122,7 +122,7 @@ fn files_import_each_other_in_no_circle() {
 #[test]
 fn the_checker_meets_the_samplers_solver_only_in_its_oracle() {
     for (file, imports) in Files::read().imports().into_iter().filter(|(file, _)| file[0] == "coverage") {
-        // Explanations come from batsat alone.
+        // Explanations come from the backend alone.
         let shared =
             imports.iter().filter(|used| used[0] == "solver" && used.last().unwrap() != "explain").collect_vec();
         assert_eq!(!shared.is_empty(), file.last().unwrap() == "oracle", "{file:?} uses {shared:?}");

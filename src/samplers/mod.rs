@@ -168,7 +168,7 @@ impl<'a> Task<'a> {
         let cnf = self.model.cnf();
         let analyse = || {
             let mut solver = Solver::with_propagator(cnf, Propagator::new(&solver::simplify(cnf, cnf.variables())));
-            solver.learn_backbone(0..self.model.features().len()).then_some(solver)
+            solver.learn_backbone(self.model.features().len()).then_some(solver)
         };
         self.control
             .waiting_for("finding core and dead features", analyse)

@@ -49,7 +49,7 @@ impl Reduction {
         let fixed_in_share = |share: usize| {
             let mut solver = Solver::new(&self.cnf);
             let variables = (share..self.cnf.variables()).step_by(threads);
-            solver.learn_backbone(variables).then(|| solver.propagator().root().to_owned())
+            solver.learn_backbone_nearby(variables).then(|| solver.propagator().root().to_owned())
         };
         // Whatever the split, the shares add up to the same backbone.
         let shares: Vec<_> = (0..threads).into_par_iter().map(fixed_in_share).collect::<Option<_>>()?;

@@ -88,7 +88,9 @@ impl Cdcl {
                 let Some((&(_, latest), earlier)) = conflict.split_last().filter(|_| !self.decisions.is_empty()) else {
                     return Answer::Unsatisfiable;
                 };
-                if propagator.is_contradictory() || conflict.iter().any(|&(_, it)| propagator.root().has(!it)) {
+                // The propagator keeps no clause, or no literal, that the root settles, so the next step would lack its reason.
+                let is_settled = |&(_, literal): &Placed| propagator.root().assigns(literal.variable());
+                if propagator.is_contradictory() || conflict.iter().any(is_settled) {
                     return Answer::Restart;
                 }
                 let is_needed = |&(start, _): &(usize, usize)| earlier.last().is_some_and(|&(place, _)| start < place);

@@ -6,8 +6,8 @@
 use super::cdcl::Answer;
 use super::tuning::{LONGEST_KEPT_LEMMA, NEARBY_PATIENCE};
 use super::{Propagator, Solver, undo};
-use crate::model::{Lit, LiteralSet, row_to_literals};
-use crate::support::bits::{Bits, Row};
+use crate::model::{Lit, LiteralSet, literals_to_row, row_to_literals};
+use crate::support::bits::{Bits, Row, SetBuf};
 
 /// Whether an assignment could take more literals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,36 @@ pub(super) enum Fit {
 }
 
 impl Solver<'_> {
+    /// Any solution with all of `literals`, if one exists. It is fast where they differ little from the last.
+    pub fn solve_near_latest(&mut self, literals: &[Lit]) -> Option<&Row> {
+        if self.propagator.is_contradictory() {
+            return None;
+        }
+        let mut solution = self.latest.take().or_else(|| Some(literals_to_row(&self.solve_afresh(&[])?)))?;
+        let fit = self.extend(&mut self.propagator.root().to_owned(), &mut solution, literals, &mut Vec::new());
+        self.latest = Some(solution);
+        if fit == Fit::Unknown {
+            let solution = self.solve_afresh(literals)?;
+            self.flips = solution.ones().collect();
+            self.latest = Some(literals_to_row(&solution));
+        }
+        self.latest.as_deref().filter(|_| fit != Fit::No)
+    }
+
+    fn solve_afresh(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
+        let mut assignment = self.assignment(literals);
+        if let Some(is_solved) = self.try_complete(&mut assignment, |_| false) {
+            return is_solved.then_some(assignment);
+        }
+        match self.backend().solve(literals) {
+            Ok(solution) => Some(self.assignment(&solution)),
+            Err(core) => {
+                self.learn_conflict(&core);
+                None
+            }
+        }
+    }
+
     /// Adds `literals` and what they imply to an `assignment`, and moves a `solution` that has the
     /// assignment so that it has them too. It appends what is new to `trail`. Unless they fit, it changes nothing.
     #[inline]
@@ -48,6 +78,7 @@ impl Solver<'_> {
         match answer {
             Answer::Satisfiable => Fit::Yes,
             Answer::Unsatisfiable => Fit::No,
+            Answer::Restart if self.propagator.is_contradictory() => Fit::No,
             Answer::Unknown => Fit::Unknown,
             Answer::Restart => self.extend_with_root(assignment, solution, literals, trail),
         }

@@ -139,3 +139,21 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// DIMACS with clauses of three random literals, nearly as many as leave a solution. One is planted.
+pub fn random_three_sat(variables: usize, seed: u64) -> String {
+    use rand::{RngExt, SeedableRng};
+    let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed);
+    let planted: Vec<bool> = (0..variables).map(|_| random.random()).collect();
+    let mut clauses = Vec::new();
+    while clauses.len() < 7 * variables / 2 {
+        let chosen = rand::seq::index::sample(&mut random, variables, 3).into_vec();
+        let literals: Vec<(usize, bool)> = chosen.into_iter().map(|variable| (variable, random.random())).collect();
+        if literals.iter().any(|&(variable, value)| planted[variable] == value) {
+            let word =
+                |&(variable, value): &(usize, bool)| format!("{}{} ", if value { "" } else { "-" }, variable + 1);
+            clauses.push(literals.iter().map(word).collect::<String>() + "0\n");
+        }
+    }
+    format!("p cnf {variables} {}\n{}", clauses.len(), clauses.concat())
+}

@@ -92,3 +92,22 @@ impl BudgetMeter {
         used < 1.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_that_ends_before_the_first_sample_is_no_interruption() {
+        let control = Control::default();
+        let endless = |control: &Control| loop {
+            control.checkpoint("building", 0, 0)?;
+            std::thread::sleep(Duration::from_millis(10));
+        };
+        let meter = BudgetMeter::start(Budget::Time(Duration::from_millis(1)), &control);
+        let kind = || meter.before_first_sample::<()>(&control, endless).unwrap_err().kind();
+        assert_eq!(kind(), ErrorKind::BadRequest);
+        control.stop();
+        assert_eq!(kind(), ErrorKind::Interrupted);
+    }
+}

@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Measures sampling and checking on Linux, and on small formulas that are as hard for propagation.
+
+SAMPLINE_DATA names the public data, whose folder `linux` has the first and the last version. The part
+`history` takes every version that is there. Build with `cargo build --release` first.
+"""
+
+import argparse
+import random
+import zipfile
+from pathlib import Path
+
+from measuring import data, line, main, run, table
+
+EXPERIMENT = Path(__file__).parent.parent / "experiments/linux-monthly.toml"
+
+
+def timed(options: argparse.Namespace, label: str, *arguments: object) -> None:
+    """Prints a command's seconds and MiB, and the rows of the sample that it writes."""
+    made = run(options.binary, *arguments, may_fail=arguments[0] == "check")
+    rows = len(Path(str(arguments[-1])).read_text().splitlines()) - 1 if arguments[0] == "sample" else ""
+    line(label, rows, f"{made.seconds:.1f}", round(made.mebibytes))
+
+
+def version(options: argparse.Namespace, scratch: Path, position: int) -> None:
+    with zipfile.ZipFile(sorted(data("linux").glob("Pett2019-*.zip"))[position]) as archive:
+        model = archive.extract("out.dimacs", scratch)
+    quick, drawn = scratch / "quick.csv", scratch / "drawn.csv"
+    timed(options, "sample --effort 0", "sample", model, "--effort", 0, "-o", quick)
+    timed(options, "check", "check", model, quick)
+    timed(options, "inspect", "inspect", model)
+    for sampler in ["compact", "yasa", "random"]:
+        timed(options, sampler, "sample", model, "--sampler", sampler, "-o", drawn)
+    timed(options, "check of the random rows", "check", model, drawn)
+
+
+def first(options: argparse.Namespace, scratch: Path) -> None:
+    """The first version: rows, seconds and MiB"""
+    version(options, scratch, 0)
+
+
+def last(options: argparse.Namespace, scratch: Path) -> None:
+    """The last version: rows, seconds and MiB"""
+    version(options, scratch, -1)
+
+
+def history(options: argparse.Namespace, scratch: Path) -> None:
+    """The history, a sampler at a time: stability, mean size, ceiling, seconds and MiB"""
+    head, _ = EXPERIMENT.read_text().split("[[sampler]]")
+    for sampler in ["stable", "compact", "yasa", "random"]:
+        file, out = scratch / "study.toml", scratch / sampler
+        file.write_text(f'{head}[[sampler]]\nname = "{sampler}"\n')
+        made = run(options.binary, "run", file, "--out", out)
+        [row] = table(out / "stability.csv")
+        figures = (f"{float(row[key]):.4f}" for key in ["stability", "mean_size", "ceiling"])
+        line(sampler, *figures, f"{made.seconds:.0f}", round(made.mebibytes))
+
+
+def three_sat(options: argparse.Namespace, scratch: Path) -> None:
+    """Random 3-SAT: rows, seconds and MiB"""
+    model, drawn = scratch / "random.dimacs", scratch / "drawn.csv"
+    for variables, ratio in [(50, 4.0), (100, 4.1), (700, 3.4)]:
+        coins = random.Random(variables)
+        clauses = [
+            " ".join(str(variable * coins.choice([1, -1])) for variable in coins.sample(range(1, variables + 1), 3))
+            for _ in range(int(variables * ratio))
+        ]
+        model.write_text(f"p cnf {variables} {len(clauses)}\n" + "".join(f"{clause} 0\n" for clause in clauses))
+        timed(options, f"{variables}, inspect --quick", "inspect", model, "--quick")
+        for sampler in ["compact", "chvatal", "incling", "yasa", "random"]:
+            timed(options, f"{variables}, {sampler}", "sample", model, "--sampler", sampler, "-o", drawn)
+
+
+if __name__ == "__main__":
+    main(argparse.ArgumentParser(description=__doc__), [first, last, history, three_sat])

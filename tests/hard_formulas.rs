@@ -1,0 +1,76 @@
+//! Formulas on which propagation misses most conflicts.
+
+mod support;
+
+use std::process::{Command, Stdio};
+
+use itertools::{Itertools, iproduct};
+use support::{Sandbox, public_data, random_three_sat};
+
+#[test]
+fn every_sampler_covers_random_three_sat() {
+    let sandbox = Sandbox::new();
+    for (variables, seed) in [(50, 1), (50, 2), (90, 3)] {
+        sandbox.write("m.dimacs", random_three_sat(variables, seed));
+        let valid = sandbox.succeed(&["inspect", "m.dimacs", "--json"]).json()["valid_interactions"].clone();
+        for sampler in ["compact", "stable", "chvatal", "icpl", "incling", "yasa"] {
+            let effort: &[&str] = if ["compact", "stable"].contains(&sampler) { &["--effort", "1"] } else { &[] };
+            sandbox.succeed(&[&["sample", "m.dimacs", "--sampler", sampler, "-o", "s.csv"], effort].concat());
+            let check = sandbox.succeed(&["check", "m.dimacs", "s.csv", "--json"]).json();
+            assert_eq!(check["covered_interactions"], valid, "{sampler} on {variables} variables");
+        }
+    }
+}
+
+#[test]
+fn a_sample_follows_a_hard_formula() {
+    let sandbox = Sandbox::new();
+    let text = random_three_sat(60, 4);
+    sandbox.write("old.dimacs", &text).write("new.dimacs", format!("{text}1 2 3 0\n-4 5 -6 0\n"));
+    sandbox.succeed(&["sample", "old.dimacs", "--effort", "5", "-o", "old.csv"]);
+    sandbox.succeed(&["sample", "new.dimacs", "--from", "old.csv", "-o", "new.csv"]);
+    sandbox.succeed(&["check", "new.dimacs", "new.csv"]);
+    let similarity = sandbox.succeed(&["compare", "old.csv", "new.csv", "--json"]).json()["similarity"].as_f64();
+    assert!(similarity.unwrap() > 0.8, "{similarity:?}");
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_ends_a_solver_that_would_not() {
+    // Fourteen pigeons do not fit thirteen holes, which no solver of this kind shows in any time.
+    let sits = |pigeon: i32, hole: i32| 13 * pigeon + hole + 1;
+    let somewhere = (0..14).map(|pigeon| (0..13).map(|hole| sits(pigeon, hole)).join(" "));
+    let alone = iproduct!(0..13, (0..14).array_combinations())
+        .map(|(hole, [a, b])| format!("-{} -{}", sits(a, hole), sits(b, hole)));
+    let clauses = somewhere.chain(alone).collect_vec();
+    let sandbox = Sandbox::new();
+    sandbox.write("m.dimacs", format!("p cnf 182 {}\n{} 0\n", clauses.len(), clauses.join(" 0\n")));
+    sandbox.write("sampline.toml", "t = 2");
+
+    let mut child = sandbox.command(&["sample", "m.dimacs", "-o", "s.csv"]).stderr(Stdio::piped()).spawn().unwrap();
+    // It names the settings file once it listens for the signal.
+    std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0]).unwrap();
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
+    assert!(!sandbox.path("s.csv").exists());
+}
+
+#[test]
+#[ignore = "needs the public data and the independent checker"]
+fn the_independent_checker_accepts_samples_of_hard_formulas_and_of_linux() {
+    let checker = std::env::var("SAMPLINE_CHECKER").expect("SAMPLINE_CHECKER names the checker");
+    let sandbox = Sandbox::new();
+    let mut archive = zip::ZipArchive::new(
+        std::fs::File::open(public_data("linux/Pett2019-2013-11-06T06_39_45+01_00.dimacs.zip")).unwrap(),
+    )
+    .unwrap();
+    sandbox.write("linux.dimacs", std::io::read_to_string(archive.by_index(0).unwrap()).unwrap());
+    sandbox.write("random.dimacs", random_three_sat(120, 5));
+    for model in ["random.dimacs", "linux.dimacs"] {
+        sandbox.succeed(&["sample", model, "--effort", "0", "-o", "s.csv"]);
+        let verdict = sandbox.shell(&format!("python3 {checker:?} {model} s.csv"));
+        let rows = verdict.split_whitespace().nth(1).and_then(|rows| rows.parse::<usize>().ok());
+        assert!(verdict.starts_with("ok") && rows.unwrap() <= 1200, "{verdict}");
+    }
+    sandbox.succeed(&["check", "linux.dimacs", "s.csv"]);
+}
