@@ -73,7 +73,9 @@ fn the_how_to_works_and_each_row_builds_with_just_its_features() {
     };
     [make, check, build].iter().for_each(|block| _ = sandbox.shell(block));
     let kernel = Sandbox::new();
-    kernel.write("kconfig.dimacs", "c 1 CONFIG_A bool\nc 2 CONFIG_B hidden_bool\np cnf 2 1\n-1 2 0\n").shell(kconfig);
+    kernel
+        .write("kconfig.dimacs", "c 1 CONFIG_A bool\nc 2 CONFIG_B hidden_bool\np cnf 2 2\n-1 2 0\n1 -2 0\n")
+        .shell(kconfig);
     assert!(kernel.read("fragments/00001.config").contains("CONFIG_A"));
 
     let selected = |row: support::Record| FEATURES.into_iter().filter(|name| row[*name] == "1").collect_vec();

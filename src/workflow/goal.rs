@@ -20,8 +20,8 @@ pub struct Goal {
     pub(super) unpinned: Option<Arc<Model>>,
     /// The features that a pin forbids by name.
     pub(super) forbidden: Vec<usize>,
-    /// Whether the user has named a strength or a limit, and so knows what size to expect.
-    pub(super) is_size_chosen: bool,
+    /// Whether the user has named the strength, and so knows what size to expect.
+    pub(super) is_strength_named: bool,
 }
 
 /// What a sample has to meet, besides being valid.
@@ -54,7 +54,7 @@ impl Terms {
 impl Goal {
     /// A goal for the model of a judge, which several goals may share.
     pub fn new(judge: Arc<Judge>, terms: Terms) -> Self {
-        Self { terms, judge, unpinned: None, forbidden: Vec::new(), is_size_chosen: true }
+        Self { terms, judge, unpinned: None, forbidden: Vec::new(), is_strength_named: true }
     }
 
     /// The model under its pins.

@@ -82,7 +82,10 @@ impl Request {
 
     /// The [settings file](SETTINGS_FILE) beside the file of a model, if there is one.
     pub fn file_beside(model: impl AsRef<Path>) -> Option<PathBuf> {
-        Some(model.as_ref().with_file_name(SETTINGS_FILE)).filter(|path| model.as_ref().is_file() && path.is_file())
+        let model = Some(model.as_ref()).filter(|model| model.is_file())?;
+        // A link to a model stands for the model where it lies, too.
+        let places = [model.to_owned()].into_iter().chain(model.canonicalize());
+        places.map(|place| place.with_file_name(SETTINGS_FILE)).find(|path| path.is_file())
     }
 
     /// This request with the values of `other` in place of its own, and its lists added.
@@ -137,7 +140,7 @@ impl Request {
         let forbidden = self.pins.iter().filter(|pin| matches!(pin.rule, Rule::Forbid(_)));
         Ok(Goal {
             forbidden: forbidden.filter_map(|pin| model.find(pin.text())).collect(),
-            is_size_chosen: self.strength.is_some() || self.limit.is_some(),
+            is_strength_named: self.strength.is_some(),
             unpinned,
             terms: Terms { criterion: self.criterion(), kept, limit: self.limit, min_coverage },
             judge: Arc::new(judge),

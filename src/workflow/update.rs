@@ -34,11 +34,12 @@ impl Goal {
 
     /// Fails if an `update` would lose rows of the sample that it replaces, unasked.
     ///
-    /// A sample does not say what it was made to cover. So where the user has named neither strength
-    /// nor limit, rows may go only if the model has changed, and then only a few.
+    /// A sample does not say what it was made to cover. So where the user has named neither the strength
+    /// nor a limit below its size, rows may go only if the model has changed, and then only a few.
     pub fn ensure_update_loses_nothing(&self, earlier: &Sample, update: &Sample, control: &Control) -> Result<()> {
         let dropped = earlier.size().saturating_sub(update.size());
-        if dropped == 0 || self.is_size_chosen {
+        let is_cut_to_limit = self.terms.limit.is_some_and(|limit| earlier.size() > limit.get());
+        if dropped == 0 || self.is_strength_named || is_cut_to_limit {
             return Ok(());
         }
         let is_outdated = || match self.verify(earlier, Scrutiny::Complete, 0, control) {

@@ -17,6 +17,7 @@ fn an_update_in_place_drops_no_rows_for_a_strength_that_nobody_named() {
     for model in ["old.xml", "new.xml"] {
         assert_spared(&sandbox, "s.csv", &format!("sample {model} --from s.csv -o s.csv"));
     }
+    assert_spared(&sandbox, "s.csv", "sample old.xml --from s.csv -o s.csv --limit 256");
     sandbox.succeed(&["sample", "new.xml", "--from", "s.csv", "-o", "s.csv", "-t", "3"]);
     sandbox.succeed(&["check", "new.xml", "s.csv", "-t", "3"]);
     let triples = sandbox.table("s.csv").len();
@@ -35,6 +36,40 @@ fn the_settings_beside_a_model_hold_unless_they_are_turned_off() {
     let code = |more: &[&str]| sandbox.run(&[&["check", "ci/m.uvl", "s.csv"], more].concat()).code;
     sandbox.write("other.toml", "t = 2");
     assert_eq!([code(&[]), code(&["--no-settings"]), code(&["--settings", "other.toml"])], [Some(0), Some(1), Some(1)]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_a_model_leads_to_its_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ci/m.uvl", COFFEE).write("ci/sampline.toml", "forbid = ['Ice']").shell("ln -s ci/m.uvl link.uvl");
+    assert_eq!(sandbox.succeed(&["inspect", "link.uvl", "--json"]).json()["dead_features"], json!(["Ice"]));
+}
+
+#[test]
+fn a_sample_that_fails_replaces_nothing() {
+    let sandbox = coffee();
+    let before = sandbox.read("s.csv");
+    let code = |out| sandbox.run(&["sample", "m.uvl", "--limit", "2", "--min-coverage", "0.99", "-o", out]).code;
+    assert_eq!([code("s.csv"), code("new.csv")], [Some(1); 2]);
+    assert_eq!((sandbox.read("s.csv"), sandbox.table("new.csv").len()), (before, 2));
+}
+
+#[test]
+fn flags_that_could_not_be_honoured_are_refused() {
+    let sandbox = coffee();
+    sandbox.refuse(&["convert", "s.csv", "--forbid", "Ice"], &["--model"]);
+    sandbox.refuse(&["man", "-o", "-"], &["folder"]);
+}
+
+#[test]
+fn the_abstract_features_of_saved_configurations_are_not_taken_for_removed_ones() {
+    let sandbox = Sandbox::new();
+    let saved = r#"<configuration><feature automatic="selected" name="Root"/><feature manual="selected" name="A"/>
+        <feature name="B"/></configuration>"#;
+    sandbox.write("m.uvl", "features\n  Root {abstract}\n    optional\n      A\n      B\n").write("saved/a.xml", saved);
+    let said = sandbox.succeed(&["sample", "m.uvl", "--from", "saved"]).stderr;
+    assert!(said.contains("1 kept") && !said.contains("removed"), "{said}");
 }
 
 #[test]

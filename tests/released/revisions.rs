@@ -11,7 +11,15 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::support::random_three_sat;
 
 /// Each revision of each sampler, with the digest of what it draws. Add lines; never change one.
-const REVISIONS: &[(&str, u32, u64)] = &[];
+const REVISIONS: &[(&str, u32, u64)] = &[
+    ("compact", 3, 0x315a_b0e5_cf67_f912),
+    ("stable", 3, 0x69d8_75c2_22fd_c116),
+    ("chvatal", 2, 0x2a80_533c_9eab_d9cc),
+    ("icpl", 2, 0xfe3c_0f19_55ef_aead),
+    ("incling", 2, 0x3ba6_b383_0c5a_1a88),
+    ("yasa", 2, 0x15be_a98f_c50a_483a),
+    ("random", 2, 0x21d1_eed4_b862_ec37),
+];
 
 /// The digest of a sampler's samples along two histories and of a hard formula, under each setting that it takes.
 fn digest(samplers: &Samplers, name: &str) -> u64 {

@@ -14,7 +14,7 @@ use clap::builder::PossibleValue;
 use crate::cli::Verdict;
 use crate::cli::output::{claim, emit, named_file, say};
 use crate::cli::request::ModelArguments;
-use crate::support::error::{Locate, Result, error};
+use crate::support::error::{Locate, Result, bail, error};
 use crate::support::files::{FileKind, Recognizer};
 use crate::support::text::counted;
 use crate::workflow::Request;
@@ -101,6 +101,9 @@ impl Convert {
 
     fn convert_sample(&self, request: &Request, format: Format) -> Result<()> {
         let judge = self.judge(request)?;
+        if judge.is_none() && !request.pins.is_empty() {
+            bail!(BadRequest try NameModel, "pins apply to a model; name the one of this sample");
+        }
         let model = judge.as_ref().map(Judge::model);
         let sample = read_sample(&self.input, self.format, model).map_err(|error| match self.is_model() {
             true => error!(

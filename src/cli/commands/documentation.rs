@@ -31,7 +31,7 @@ impl Completions {
 #[derive(clap::Args)]
 pub struct Man {
     /// Where to write: a folder, such as ~/.local/share/man/man1
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = crate::cli::output::folder())]
     out: Option<PathBuf>,
 }
 

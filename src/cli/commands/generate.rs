@@ -32,7 +32,7 @@ pub struct Generate {
     template: Option<PathBuf>,
 
     /// Where to write: a folder, which gets one folder for each product
-    #[arg(short, long, value_name = "DIR", required_unless_present = "scenarios")]
+    #[arg(short, long, value_name = "DIR", value_parser = crate::cli::output::folder(), required_unless_present = "scenarios")]
     out: Option<PathBuf>,
 
     /// The products: a sample or one configuration [default: a pairwise sample of the design's model]

@@ -102,8 +102,8 @@ impl SampleCommand {
         if let (Some(path), Some(earlier)) = (in_place, &earlier) {
             goal.ensure_update_loses_nothing(earlier, sample, control).in_file(path)?;
         }
-        // An update that fails must not cost the sample that it started from.
-        let is_written = drawn.verdict.passes() || in_place.is_none();
+        // A sample that fails must not cost one that is there.
+        let is_written = drawn.verdict.passes() || !out.is_some_and(|out| out.is_file() || out.is_dir());
         match output {
             Some(output) if is_written => output.write(sample, Some(model))?,
             Some(_) => {}
@@ -122,7 +122,7 @@ impl SampleCommand {
         if let Some(coverage) = drawn.verdict.coverage.as_ref().filter(|_| !sampler.promises_coverage()) {
             say_gaps(coverage, &goal);
         }
-        drawn.verdict.faults.iter().for_each(|fault| say!("{fault}; raise the limit"));
+        drawn.verdict.faults.iter().for_each(|fault| say!("{fault}; allow more configurations"));
         if !is_written {
             say!("the earlier sample stays as it is");
         }
@@ -176,7 +176,8 @@ impl SampleCommand {
         let features = goal.model().features();
         let read = |path: &PathBuf| {
             // A sample that lists its features needs no model, and may then have some that the model lost.
-            let old = Sample::read(path).or_else(|_| read_products(path, None, goal.model()));
+            let listed = Sample::read(path).map(|old| if is_tree(path) { without_uncounted(&old, goal) } else { old });
+            let old = listed.or_else(|_| read_products(path, None, goal.model()));
             let hint = "if it is of an earlier model, write it as CSV with `sampline convert --model`";
             let old = old.map_err(|error| if is_tree(path) { error.advising(hint) } else { error })?;
             let carried = goal.carry_over(&old, &self.renames.for_step(renames.clone(), old.features(), features)?);
@@ -222,4 +223,13 @@ fn say_gaps(coverage: &Coverage, goal: &Goal) {
     for interaction in &coverage.examples {
         say!("  not covered: {}", interaction.iter().rev().map(|&literal| goal.model().describe(literal)).join(" & "));
     }
+}
+
+/// FeatureIDE's files list the abstract features too, which would pass for removed ones.
+fn without_uncounted(sample: &Sample, goal: &Goal) -> Sample {
+    let (model, names) = (goal.model(), sample.features());
+    let counts = |name: &String| model.find(name).is_none_or(|variable| variable < model.features().len());
+    let columns = names.iter().positions(counts).collect_vec();
+    let kept: Vec<String> = columns.iter().map(|&column| names[column].clone()).collect();
+    Sample::new(kept.into(), sample.rows().select_columns(columns))
 }

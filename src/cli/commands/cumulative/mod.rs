@@ -65,7 +65,7 @@ pub struct CumulativeCommand {
 
     /// Where to write: a folder for the table, its curve and a page
     #[cfg(feature = "experiments")]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = crate::cli::output::folder())]
     out: Option<PathBuf>,
 
     /// Print the result as JSON

@@ -25,7 +25,7 @@ pub struct Rebuild {
     folder: PathBuf,
 
     /// Where to write: a folder, even one whose report has fewer failed jobs [default: DIR]
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER", value_parser = crate::cli::output::folder())]
     out: Option<PathBuf>,
 }
 
@@ -64,7 +64,7 @@ pub struct Samples {
     folder: PathBuf,
 
     /// Where to write: a folder [default: DIR/samples]
-    #[arg(short, long, value_name = "FOLDER")]
+    #[arg(short, long, value_name = "FOLDER", value_parser = crate::cli::output::folder())]
     out: Option<PathBuf>,
 
     /// The format to write

@@ -22,7 +22,7 @@ pub struct Run {
     experiment: Option<PathBuf>,
 
     /// Where to write: the result folder [default: results/NAME beside the experiment file NAME.toml]
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = crate::cli::output::folder())]
     out: Option<PathBuf>,
 
     /// List the versions and jobs, and how many are done, without running any
