@@ -54,7 +54,7 @@ fn a_feature_implies_just_what_cargo_turns_on_with_it() {
     let sandbox = client();
     let model = Model::read(sandbox.path("Cargo.toml"), FeatureScope::Concrete).unwrap();
     assert_eq!(model.features()[..], FEATURES);
-    let is_valid = |row: &u64| model.cnf().clauses().all(|clause| clause.iter().any(|lit| lit.holds_in(&[*row])));
+    let is_valid = |row: &u64| model.cnf().clauses().all(|clause| clause.iter().any(|lit| lit.holds_in([*row])));
     for (at, feature) in FEATURES.iter().enumerate() {
         let always = (0..1 << FEATURES.len()).filter(is_valid).filter(|row| row >> at & 1 == 1).fold(!0, |a, b| a & b);
         let ours: BTreeSet<&str> =

@@ -41,7 +41,7 @@ proptest! {
         }
 
         if let Some(witness) = outcome.witness {
-            let has = |row: u64, interaction: &Vec<Lit>| interaction.iter().all(|literal| literal.holds_in(&[row]));
+            let has = |row: u64, interaction: &Vec<Lit>| interaction.iter().all(|literal| literal.holds_in([row]));
             prop_assert!(witness.0.iter().all(|interaction| valid.iter().any(|&row| has(row, interaction))));
             prop_assert!(valid.iter().all(|&row| witness.0.iter().filter(|interaction| has(row, interaction)).count() <= 1));
             prop_assert_eq!(Judge::new(model).unwrap().refute(&witness, &criterion, &Control::default()), Ok(None));
@@ -52,7 +52,7 @@ proptest! {
     fn a_witness_is_refuted_exactly_when_it_is_wrong(small in small_models(), picks in vec(vec(0..16_usize, 1..=2), 1..4)) {
         let literal = |index: &usize| Lit::new(index / 2 % small.features, index % 2 == 1);
         let witness = Witness(picks.iter().map(|pick| pick.iter().map(literal).unique().collect()).collect());
-        let members = |row: u64| witness.0.iter().positions(move |interaction| interaction.iter().all(|lit| lit.holds_in(&[row])));
+        let members = |row: u64| witness.0.iter().positions(move |interaction| interaction.iter().all(|lit| lit.holds_in([row])));
         let valid = small.configurations();
         let is_sound = valid.iter().all(|&row| members(row).count() <= 1) && valid.iter().flat_map(|&row| members(row)).unique().count() == witness.bound();
         let flaw = Judge::new(small.parsed()).unwrap().refute(&witness, &Criterion::t_wise(2), &Control::default()).unwrap();

@@ -342,13 +342,13 @@ proptest! {
     #[test]
     fn a_violation_names_choices_and_constraints_that_exclude_each_other(small in small_models(), row in 0..256_u64) {
         let row = row % (1 << small.features);
-        let violation = Violation::of_row(&small.parsed(), &[row]);
+        let violation = Violation::of_row(&small.parsed(), [row]);
         prop_assert_eq!(violation.is_none(), small.configurations().contains(&row));
         if let Some(Violation { constraints, choices }) = violation {
-            prop_assert!(choices.iter().all(|choice| choice.holds_in(&[row])));
+            prop_assert!(choices.iter().all(|choice| choice.holds_in([row])));
             let clauses = constraints.iter().map(|constraint| small.clauses[constraint.index].clone()).collect();
             let left = SmallModel { clauses, ..small }.configurations();
-            prop_assert!(!left.iter().any(|&set| choices.iter().all(|choice| choice.holds_in(&[set]))));
+            prop_assert!(!left.iter().any(|&set| choices.iter().all(|choice| choice.holds_in([set]))));
         }
     }
 }

@@ -70,7 +70,7 @@ proptest! {
             Ok(true)
         };
         let (judge, criterion) = (Judge::new(new.parsed()).unwrap(), Criterion::t_wise(strength));
-        let novelty = judge.novelty(&[old.sample(&earlier)], &[product], &criterion, &Control::default(), list).unwrap();
+        let novelty = judge.novelty(&[old.sample(&earlier)], [product], &criterion, &Control::default(), list).unwrap();
         let own = had(&new, &[product], strength);
         let expected = Vec::from_iter(&own - &had(&old, &earlier, strength));
         prop_assert_eq!((novelty.interactions, novelty.new_interactions), (own.len() as u64, expected.len() as u64));

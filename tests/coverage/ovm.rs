@@ -126,7 +126,7 @@ fn drawn(model: &Model, criterion: &Criterion) -> Sample {
 /// The sets of `strength` factors with their values that some rows have.
 fn tuples<'a>(relation: &'a Relation, rows: &[u64], strength: usize) -> BTreeSet<Vec<(usize, &'a str)>> {
     let strength = strength.min(relation.factors().len());
-    rows.iter().flat_map(|&row| relation.row(&[row]).unwrap().into_iter().enumerate().combinations(strength)).collect()
+    rows.iter().flat_map(|&row| relation.row([row]).unwrap().into_iter().enumerate().combinations(strength)).collect()
 }
 
 /// The same with each variant wherever it stands, which is what permuting the factors leaves.
@@ -157,7 +157,7 @@ proptest! {
         }).collect_vec();
         prop_assert_eq!(&feasible.iter().map(|row| ovm.product_of(row)).collect::<BTreeSet<_>>(), &products);
 
-        let rows = configurations(&model).into_iter().map(|row| relation.row(&[row]).unwrap()).collect_vec();
+        let rows = configurations(&model).into_iter().map(|row| relation.row([row]).unwrap()).collect_vec();
         prop_assert!(rows.iter().all(|row| feasible.contains(row)));
         prop_assert_eq!(rows.iter().map(|row| ovm.product_of(row)).sorted().collect_vec(), Vec::from_iter(products));
     }

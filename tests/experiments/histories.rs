@@ -157,7 +157,7 @@ fn a_rename_carries_chains_and_comparisons_over() {
 /// All valid configurations, each as its selected features.
 fn products(model: &Model) -> BTreeSet<Vec<String>> {
     let variables = model.cnf().variables();
-    let is_valid = |row: &u64| model.cnf().clauses().all(|clause| clause.iter().any(|lit| lit.holds_in(&[*row])));
+    let is_valid = |row: &u64| model.cnf().clauses().all(|clause| clause.iter().any(|lit| lit.holds_in([*row])));
     let selected =
         |row: u64| (0..variables).filter(move |at| row >> at & 1 == 1).map(|at| model.features()[at].clone());
     (0..1 << variables).filter(is_valid).map(|row| selected(row).sorted().collect()).collect()
