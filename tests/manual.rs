@@ -11,9 +11,12 @@ use support::{Sandbox, blocks, in_repository};
 /// The pages whose commands other tests run: tests/cargo.rs, tests/install.rs, and the ignored one below.
 const RUN_ELSEWHERE: [&str; 5] = ["ci.md", "histories.md", "installation.md", "library.md", "reproduction.md"];
 
+fn names_in(folder: &str) -> impl Iterator<Item = String> {
+    fs::read_dir(in_repository(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap())
+}
+
 fn pages() -> Vec<String> {
-    let names = fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().file_name());
-    let names = names.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".md"));
+    let names = names_in("docs").filter(|name| name.ends_with(".md"));
     names.map(|name| format!("docs/{name}")).chain(["README.md".to_owned()]).sorted().collect()
 }
 
@@ -75,15 +78,25 @@ fn init_writes_an_experiment_that_runs_and_replaces_nothing() {
     assert_eq!(sandbox.read("study/experiment.toml"), edited);
 }
 
+fn benchmark_scripts() -> Vec<String> {
+    let names = names_in("scripts").filter(|name| name.starts_with("bench_"));
+    names.map(|name| format!("scripts/{name}")).sorted().collect()
+}
+
+#[test]
+fn the_page_on_performance_names_exactly_the_benchmarks_that_exist() {
+    let page = fs::read_to_string(in_repository("docs/performance.md")).unwrap();
+    let named = page.split(['`', ' ', '\n']).filter(|word| word.starts_with("scripts/bench_"));
+    assert_eq!(named.unique().sorted().collect_vec(), benchmark_scripts());
+}
+
 /// The benchmarks take an hour, so this runs one on tiny models, and only starts the others.
 #[test]
 #[ignore = "needs Python with numpy and scipy"]
 fn the_benchmarks_start() {
-    let (sandbox, page) = (Sandbox::new(), fs::read_to_string(in_repository("docs/performance.md")).unwrap());
-    let named = page.split(['`', ' ']).filter(|word| word.starts_with("scripts/bench_")).unique().collect_vec();
-    assert_eq!(named.len(), 7);
-    for script in named {
-        assert!(sandbox.shell(&format!("'{}' --help", in_repository(script))).contains("--binary"));
+    let sandbox = Sandbox::new();
+    for script in benchmark_scripts() {
+        assert!(sandbox.shell(&format!("'{}' --help", in_repository(&script))).contains("--binary"));
     }
     let (script, binary) = (in_repository("scripts/bench_commands.py"), env!("CARGO_BIN_EXE_sampline"));
     let printed = sandbox.shell(&format!("'{script}' models --features 10 20 --binary '{binary}'"));
