@@ -6,11 +6,15 @@ SAMPLINE_DATA names the public data, whose folder `linux` has the first and the 
 """
 
 import argparse
+import json
 import random
+import time
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import data, line, main, run, table
+from measuring import data, goal, line, main, median_run, run, table
+from pysat.solvers import Minisat22
 
 EXPERIMENT = Path(__file__).parent.parent / "experiments/linux-monthly.toml"
 
@@ -45,31 +49,66 @@ def last(options: argparse.Namespace, scratch: Path) -> None:
 
 
 def history(options: argparse.Namespace, scratch: Path) -> None:
-    """The history, a sampler at a time: stability, mean size, ceiling, seconds and MiB"""
+    """The history with `stable`, and its first ten versions with the others: stability, mean size, ceiling, seconds and MiB"""
     head, _ = EXPERIMENT.read_text().split("[[sampler]]")
     for sampler in ["stable", "compact", "yasa", "random"]:
         file, out = scratch / "study.toml", scratch / sampler
-        file.write_text(f'{head}[[sampler]]\nname = "{sampler}"\n')
+        versions = "" if sampler == "stable" else 'to = "Pett2019-2014-08"\n'
+        file.write_text(f'{head}{versions}[[sampler]]\nname = "{sampler}"\n')
         made = run(options.binary, "run", file, "--out", out)
         [row] = table(out / "stability.csv")
         figures = (f"{float(row[key]):.4f}" for key in ["stability", "mean_size", "ceiling"])
         line(sampler, *figures, f"{made.seconds:.0f}", round(made.mebibytes))
 
 
+def three_sat_formulas(model: Path) -> Iterator[tuple[int, list[list[int]]]]:
+    """Writes one seeded formula after another to `model`, and gives its variables and clauses."""
+    for variables, ratio in [(50, 4.0), (100, 4.1), (200, 4.0), (400, 3.7), (700, 3.4)]:
+        coins = random.Random(variables)
+        clauses = [
+            [variable * coins.choice([1, -1]) for variable in coins.sample(range(1, variables + 1), 3)]
+            for _ in range(int(variables * ratio))
+        ]
+        lines = "".join(f"{a} {b} {c} 0\n" for a, b, c in clauses)
+        model.write_text(f"p cnf {variables} {len(clauses)}\n{lines}")
+        yield variables, clauses
+
+
+def fixed_by_minisat(variables: int, clauses: list[list[int]]) -> int:
+    """How many variables have one value in all solutions. Each solution spares the questions that it answers."""
+    with Minisat22(bootstrap_with=clauses) as solver:
+        unseen = {*range(1, variables + 1), *range(-variables, 0)}
+        fixed = 0
+        while unseen:
+            literal = unseen.pop()
+            if solver.solve([literal]):
+                unseen -= set(solver.get_model())
+            else:
+                solver.add_clause([-literal])
+                fixed += 1
+        return fixed
+
+
+def backbone(options: argparse.Namespace, scratch: Path) -> None:
+    """Core and dead features of random 3-SAT: variables, fixed ones, our seconds, and those of PySAT's Minisat"""
+    model = scratch / "random.dimacs"
+    for variables, clauses in three_sat_formulas(model):
+        made = median_run(options.binary, "inspect", model, "--quick", "--json")
+        summary = json.loads(made.output[made.output.index("{") :])
+        start = time.perf_counter()
+        fixed = fixed_by_minisat(variables, clauses)
+        seconds = time.perf_counter() - start
+        line(variables, fixed, f"{made.seconds:.3f}", f"{seconds:.3f}")
+        goal("difference", abs(len(summary["core_features"]) + len(summary["dead_features"]) - fixed), high=0)
+
+
 def three_sat(options: argparse.Namespace, scratch: Path) -> None:
     """Random 3-SAT: rows, seconds and MiB"""
     model, drawn = scratch / "random.dimacs", scratch / "drawn.csv"
-    for variables, ratio in [(50, 4.0), (100, 4.1), (700, 3.4)]:
-        coins = random.Random(variables)
-        clauses = [
-            " ".join(str(variable * coins.choice([1, -1])) for variable in coins.sample(range(1, variables + 1), 3))
-            for _ in range(int(variables * ratio))
-        ]
-        model.write_text(f"p cnf {variables} {len(clauses)}\n" + "".join(f"{clause} 0\n" for clause in clauses))
-        timed(options, f"{variables}, inspect --quick", "inspect", model, "--quick")
+    for variables, _ in three_sat_formulas(model):
         for sampler in ["compact", "chvatal", "incling", "yasa", "random"]:
             timed(options, f"{variables}, {sampler}", "sample", model, "--sampler", sampler, "-o", drawn)
 
 
 if __name__ == "__main__":
-    main(argparse.ArgumentParser(description=__doc__), [first, last, history, three_sat])
+    main(argparse.ArgumentParser(description=__doc__), [first, last, history, backbone, three_sat])

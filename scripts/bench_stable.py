@@ -7,9 +7,10 @@ SAMPLINE_DATA names the public data. The runner checks every sample. Build with
 
 import argparse
 import json
+import tarfile
 from pathlib import Path
 
-from measuring import data, line, main, median_run, monthly_models, run, table
+from measuring import data, empty_folder, line, main, monthly_models, run, table
 
 RIVALS = ["stable", "compact", "yasa"]
 
@@ -31,16 +32,30 @@ def monthly(options: argparse.Namespace, scratch: Path) -> None:
     study(options, scratch, "busybox-monthly/010_models", RIVALS, 'file = "clean.dimacs"')
 
 
-def step(options: argparse.Namespace, scratch: Path) -> None:
-    """Seconds of one --from step on monthly BusyBox: the median and the slowest of all 36"""
-    first, *later = monthly_models(scratch, "clean.dimacs")
-    old, seconds = first.with_suffix(".csv"), []
-    run(options.binary, "sample", first, "-o", old)
-    for model in later:
+def steps(options: argparse.Namespace, label: str, models: list[Path]) -> None:
+    """Follows a history with --from. Prints the median step, and the worst step beside a fresh sample of its model."""
+    old, times = models[0].with_suffix(".csv"), []
+    run(options.binary, "sample", models[0], "-o", old)
+    for model in models[1:]:
         new = model.with_suffix(".csv")
-        seconds.append(median_run(options.binary, "sample", model, "--from", old, "-o", new).seconds)
+        fresh = run(options.binary, "sample", model, "-o", new).seconds
+        times.append((run(options.binary, "sample", model, "--from", old, "-o", new).seconds, fresh))
+        old.unlink()
         old = new
-    line(f"{sorted(seconds)[len(seconds) // 2]:.3f}", f"{max(seconds):.3f}")
+    worst = max(times, key=lambda pair: pair[0] / pair[1])
+    line(label, *(f"{seconds:.2f}" for seconds in [*sorted(times)[len(times) // 2], *worst]))
+
+
+def step(options: argparse.Namespace, scratch: Path) -> None:
+    """Seconds of a --from step and of a fresh sample: at the median step, and where their ratio is highest"""
+    steps(options, "BusyBox, monthly", monthly_models(empty_folder(scratch), "clean.dimacs"))
+    generated = scratch / "generated"
+    run(options.binary.parent / "examples/generate_history", generated, 1, 3000, 9)
+    steps(options, "generated", sorted(generated.iterdir()))
+    for name in ["fiasco", "financial", "automotive02"]:
+        with tarfile.open(data(f"histories/{name}.tar.gz")) as archive:
+            archive.extractall(scratch, filter="data")
+        steps(options, name, sorted((scratch / name).iterdir()))
 
 
 def full(options: argparse.Namespace, scratch: Path) -> None:

@@ -66,12 +66,9 @@ proptest! {
 #[test]
 fn a_feature_that_only_a_hard_proof_rules_out_is_dead() {
     // Selecting `Crowded` puts eight pigeons into seven holes, which takes thousands of conflicts.
-    let (pigeons, holes) = (8, 7);
-    let seat = |pigeon: usize, hole: usize| 3 + pigeon * holes + hole;
-    let seated = (0..pigeons).map(|pigeon| format!("-1 {} 0\n", (0..holes).map(|hole| seat(pigeon, hole)).join(" ")));
-    let alone = iproduct!(0..holes, (0..pigeons).array_combinations())
-        .map(|(hole, [a, b])| format!("-{} -{} 0\n", seat(a, hole), seat(b, hole)));
-    let text = format!("c 1 Crowded\nc 2 Free\np cnf {} 204\n{}", 2 + pigeons * holes, seated.chain(alone).join(""));
+    let mut clauses = support::pigeonhole_clauses(7, 3);
+    clauses[..8].iter_mut().for_each(|somewhere| somewhere.insert_str(0, "-1 "));
+    let text = format!("c 1 Crowded\nc 2 Free\np cnf 58 {}\n{}", clauses.len(), clauses.concat());
     let model = Model::parse(&text, "pigeons.dimacs", FeatureScope::Concrete).unwrap();
     let sample = Icpl.sample(&Task::new(&model, &Criterion::t_wise(2))).unwrap().sample;
     assert_eq!(rows_of(&sample), BTreeSet::from([0b00, 0b10]));

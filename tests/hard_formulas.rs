@@ -4,8 +4,8 @@ mod support;
 
 use std::process::{Command, Stdio};
 
-use itertools::{Itertools, iproduct};
-use support::{Sandbox, public_data, random_three_sat};
+use itertools::Itertools;
+use support::{Sandbox, endless_formula, public_data, random_three_sat};
 
 #[test]
 fn every_sampler_covers_random_three_sat() {
@@ -37,14 +37,8 @@ fn a_sample_follows_a_hard_formula() {
 #[test]
 #[cfg(unix)]
 fn ctrl_c_ends_a_solver_that_would_not() {
-    // Fourteen pigeons do not fit thirteen holes, which no solver of this kind shows in any time.
-    let sits = |pigeon: i32, hole: i32| 13 * pigeon + hole + 1;
-    let somewhere = (0..14).map(|pigeon| (0..13).map(|hole| sits(pigeon, hole)).join(" "));
-    let alone = iproduct!(0..13, (0..14).array_combinations())
-        .map(|(hole, [a, b])| format!("-{} -{}", sits(a, hole), sits(b, hole)));
-    let clauses = somewhere.chain(alone).collect_vec();
     let sandbox = Sandbox::new();
-    sandbox.write("m.dimacs", format!("p cnf 182 {}\n{} 0\n", clauses.len(), clauses.join(" 0\n")));
+    sandbox.write("m.dimacs", endless_formula());
     sandbox.write("sampline.toml", "t = 2");
 
     let mut child = sandbox.command(&["sample", "m.dimacs", "-o", "s.csv"]).stderr(Stdio::piped()).spawn().unwrap();
@@ -53,6 +47,24 @@ fn ctrl_c_ends_a_solver_that_would_not() {
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(130));
     assert!(!sandbox.path("s.csv").exists());
+}
+
+#[test]
+fn time_ends_a_solver_that_would_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.dimacs", endless_formula());
+    sandbox.refuse(&["sample", "m.dimacs", "--time", "1s", "-o", "s.csv"], &["no complete sample yet after 2s"]);
+    assert!(!sandbox.path("s.csv").exists());
+}
+
+#[test]
+fn a_large_alternative_is_proven_minimal() {
+    let members = (0..300).map(|member| format!("\t\t\tA{member}\n")).join("");
+    let sandbox = Sandbox::new();
+    sandbox.write("m.uvl", format!("features\n\tR {{abstract}}\n\t\talternative\n{members}"));
+    let said = sandbox.succeed(&["sample", "m.uvl", "-o", "s.csv", "--witness", "w.json"]).stderr;
+    assert_eq!(said, "300 configurations, proven minimal\n");
+    sandbox.succeed(&["check", "m.uvl", "s.csv", "--witness", "w.json"]);
 }
 
 #[test]

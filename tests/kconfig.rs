@@ -205,3 +205,13 @@ fn kconfig_completes_each_fragment_to_its_row() {
         assert_eq!(sandbox.succeed(&["convert", "built", "--model", "m.dimacs"]).stdout, sandbox.read("s.csv"));
     }
 }
+
+#[test]
+fn a_name_that_suggests_a_number_needs_types() {
+    let sandbox = with_model("CONFIG_LOGIN, CONFIG_PASSWORD_MINLEN", "-2 1");
+    let command = ["sample", "m.dimacs", "--to", "kconfig", "-o", "out"];
+    sandbox.refuse(&command, &["`CONFIG_PASSWORD_MINLEN`", "do not tell", "nonbool"]);
+    assert!(!sandbox.path("out").exists());
+    let typed = with_model("CONFIG_LOGIN bool, CONFIG_PASSWORD_MINLEN nonbool 6", "-2 1, -1 2");
+    assert_eq!(written(&typed, "kconfig"), ["# CONFIG_LOGIN is not set", "CONFIG_LOGIN=y"]);
+}

@@ -174,3 +174,12 @@ fn an_update_in_place_keeps_the_format() {
     sandbox.succeed(&["sample", &version(4), "--from", "s.csv", "-o", "s.csv"]);
     assert!(sandbox.read("s.csv").starts_with("Configuration;"));
 }
+
+#[test]
+fn far_too_many_old_rows_shrink_to_what_the_model_needs() {
+    let (sandbox, model) = (sampled(4), version(4));
+    sandbox.succeed(&["sample", &model, "--sampler", "random", "--size", "2000", "-o", "many.csv"]);
+    sandbox.succeed(&["sample", &model, "--from", "many.csv", "-o", "few.csv"]);
+    let [fresh, many, few] = ["s.csv", "many.csv", "few.csv"].map(|name| sandbox.table(name).len());
+    assert!(many == 2000 && few <= 2 * fresh, "{few} of {many} rows, where {fresh} do");
+}

@@ -12,6 +12,7 @@ mod remedies;
 mod renames;
 mod request;
 mod sampler_settings;
+mod watchdog;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ use crate::support::control::Control;
 use crate::support::error::{Error, Result};
 use crate::workflow::Samplers;
 use output::say;
+use watchdog::{INTERRUPTED, interrupt};
 
 /// Small and stable t-wise samples for configurable systems that keep changing
 #[derive(Parser)]
@@ -58,9 +60,6 @@ impl Verdict {
     }
 }
 
-/// The exit status of a process that Ctrl-C ended, by the shell's convention.
-const INTERRUPTED: u8 = 130;
-
 /// Runs the command that the arguments of this process name.
 pub fn main() -> ExitCode {
     main_with(Samplers::default())
@@ -71,9 +70,6 @@ pub fn main() -> ExitCode {
 pub fn main_with(samplers: impl Into<Samplers>) -> ExitCode {
     run(&Context { control: progress::control(), samplers: samplers.into() })
 }
-
-/// How long work may take to notice Ctrl-C.
-const TIME_TO_HEAR: std::time::Duration = std::time::Duration::from_millis(700);
 
 fn run(context: &Context) -> ExitCode {
     match Cli::parse().execute(context) {
@@ -96,20 +92,6 @@ impl Cli {
         crate::support::files::protect_inputs();
         self.command.execute(context)
     }
-}
-
-/// The first Ctrl-C lets the work end in good order. A second one does not wait, and neither does the
-/// first if the work is deep in a step such as solving. Outputs are replaced whole, so no exit harms them.
-fn interrupt(signal: &Control) {
-    if !signal.is_stopped() {
-        signal.stop();
-        std::thread::sleep(TIME_TO_HEAR);
-        if signal.is_heard() {
-            return;
-        }
-    }
-    say!("error: interrupted");
-    std::process::exit(INTERRUPTED.into())
 }
 
 #[cfg(test)]

@@ -3,10 +3,12 @@
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
+use super::criterion::ensure_supported;
 use super::row_index::RowIndex;
 use super::steps::Firsts;
-use super::{Demand, Judge};
+use super::{Demand, Judge, Level};
 use crate::model::Lit;
+use crate::sample::Sample;
 use crate::support::bits::{Bits, SetBuf};
 use crate::support::control::Control;
 use crate::support::error::{Result, bail};
@@ -19,6 +21,15 @@ const DRAWS: u64 = 40_000;
 const MAX_TRIES: u64 = 100 * DRAWS;
 
 impl Judge {
+    /// The share of all valid interactions of `strength` features that the valid rows of a sample cover.
+    pub fn estimate_coverage(&self, sample: &Sample, strength: usize, control: &Control) -> Result<Level> {
+        ensure_supported(strength)?;
+        let ((rows, _), demand) = (self.valid_rows(sample)?, Demand::new(0..self.model.features().len(), strength));
+        let firsts = self.estimate(&rows, &rows, &demand, 0, control)?;
+        let (coverage, basis) = firsts.running().last().expect("it starts with the coverage of no row");
+        Ok(Level { t: strength, group: None, coverage, basis })
+    }
+
     /// Draws valid interactions, each with the same chance, and finds the first of `rows` with each.
     /// The `trusted` rows are valid, and spare most calls of the solver.
     pub(super) fn estimate(
@@ -30,7 +41,7 @@ impl Judge {
         control: &Control,
     ) -> Result<Firsts> {
         let root = &self.backbone(Some(trusted)).root;
-        let (mut oracle, mut propagation, mut random) = (self.oracle(), root.clone(), seed::random(seed));
+        let (mut oracle, mut random) = (self.oracle(), seed::random(seed));
         let strength = self.survey(trusted, demand).strength;
         let mut literals = demand.literals(rows.rows().width());
         literals.intersect(&self.values);
@@ -45,9 +56,7 @@ impl Judge {
                 continue;
             }
             trusted.find(&drawn, &mut within);
-            let is_valid =
-                within.any() || propagation.allows(drawn.iter().copied()) && oracle.solve(&drawn, |_| false).is_some();
-            if !is_valid {
+            if !within.any() && oracle.solve_nearby(&drawn).is_none() {
                 continue;
             }
             rows.find(&drawn, &mut within);

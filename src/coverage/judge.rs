@@ -147,7 +147,7 @@ impl Judge {
     }
 
     /// The valid rows of a sample, and the positions of the others.
-    fn valid_rows(&self, sample: &Sample) -> Result<(RowIndex, Vec<usize>)> {
+    pub(super) fn valid_rows(&self, sample: &Sample) -> Result<(RowIndex, Vec<usize>)> {
         let (sample, features) = (sample.aligned_to(&self.model)?, self.model.features().len());
         let invalid = self.invalid_rows(&sample)?;
         let valid = (0..sample.size()).filter(|row| invalid.binary_search(row).is_err());
@@ -174,14 +174,26 @@ impl Judge {
     pub(super) fn backbone(&self, rows: Option<&RowIndex>) -> &Facts {
         self.backbone.get_or_init(|| {
             let mut unseen = LiteralSet::full(2 * self.model.features().len());
-            rows.inspect(|rows| _ = unseen.subtract(&rows.seen()));
+            let advice = self.advice.get().and_then(Option::as_ref);
+            rows.into_iter().chain(advice).for_each(|rows| _ = unseen.subtract(&rows.seen()));
             self.facts.with_backbone(self.model.cnf(), unseen)
         })
+    }
+
+    fn take_advice(&self, control: &Control) -> Result<()> {
+        let advice = self.adviser.map(|adviser| adviser(&self.model, control)).transpose()?.flatten();
+        _ = self.advice.set(advice.map(|sample| self.valid_rows(&sample)).transpose()?.map(|(rows, _)| rows));
+        Ok(())
     }
 
     /// Goes through the interactions of a survey. Unless it `proves`, it counts only the covered ones.
     pub(super) fn scan(&self, survey: Survey, proves: bool, control: &Control) -> Result<Tally> {
         let Survey { demand, strength, examples, .. } = survey;
+        let is_worth_advice = proves && strength > 1 && demand.tuples_of(2) >= WORTH_ADVICE;
+        let may_ask = || self.adviser.is_some() && self.advice.get().is_none() && is_worth_advice;
+        if may_ask() && survey.rows.len() == 0 {
+            self.take_advice(control)?;
+        }
         let root = &self.backbone(Some(survey.rows)).root;
         if strength == 1 {
             let no_pairs = Pairs::default();
@@ -201,10 +213,10 @@ impl Judge {
 
         let threads = if demand.tuples_of(strength) < WORTH_THREADS { 1 } else { rayon::current_num_threads() };
         let next = AtomicUsize::new(0);
-        let adviser = self.adviser.filter(|_| self.advice.get().is_none() && demand.tuples_of(2) >= WORTH_ADVICE);
+        let may_ask = may_ask();
         let work = |_| {
             let mut scan = Scan::new(survey, root, pairs, proves.then(|| self.prover(pairs)));
-            while adviser.is_none() || scan.solutions_found() <= SOLUTIONS_BEFORE_ADVICE {
+            while !may_ask || scan.solutions_found() <= SOLUTIONS_BEFORE_ADVICE {
                 let place = next.fetch_add(1, Ordering::Relaxed);
                 let Some(&variable) = demand.variables.get(place) else { return Ok(Some(scan.tally)) };
                 control.checkpoint("measuring coverage", place, demand.variables.len())?;
@@ -215,8 +227,7 @@ impl Judge {
         };
         let tallies = (0..threads).into_par_iter().map(work).collect::<Result<Option<Vec<_>>>>()?;
         let Some(tallies) = tallies else {
-            let advice = adviser.map(|adviser| adviser(&self.model, control)).transpose()?.flatten();
-            _ = self.advice.set(advice.map(|sample| self.valid_rows(&sample)).transpose()?.map(|(rows, _)| rows));
+            self.take_advice(control)?;
             return self.scan(survey, proves, control);
         };
         let mut total = Tally::of(survey);

@@ -11,14 +11,14 @@ use itertools::Itertools;
 use super::propagation::Propagation;
 use crate::model::{Cnf, Lit, LiteralSet, literals_to_row, row_to_literals};
 use crate::solver::{Backend, LANES, Propagator, Solver};
-use crate::support::bits::{BitMatrix, Bits, Matrix, RowSet, SetBuf};
+use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet, SetBuf};
 use crate::support::seed;
 
 /// The most questions in one batch.
 pub(super) const BATCH: usize = LANES;
 
-/// From so many clauses on, leaving out the needless ones pays.
-const WORTH_PRUNING: usize = 100_000;
+/// From so many clauses on, a whole solution is costly, and leaving out the needless clauses pays.
+const LARGE: usize = 100_000;
 
 /// What is known of a formula before any question.
 #[derive(Debug)]
@@ -45,13 +45,19 @@ impl Facts {
     /// `unseen` literals, since each of the others is known to be in some solution.
     pub fn with_backbone(&self, cnf: &Cnf, mut unseen: SetBuf<LiteralSet>) -> Self {
         let (mut oracle, mut random) = (self.oracle(cnf), seed::random(0));
+        let is_large = cnf.clauses().len() >= LARGE;
         unseen.rule_out(self.root.literals());
-        while unseen.any() {
-            // Literals far apart tend to be unrelated, so that one solution shows many others.
-            let sought: Vec<Lit> = unseen.ones().step_by(unseen.count().div_ceil(BATCH)).collect();
-            let questions = sought.iter().map(|&literal| LiteralSet::of(2 * cnf.variables(), [literal]));
-            let answers = oracle.solve_batch(questions, |_| rand::Rng::next_u64(&mut random));
-            for (&literal, answer) in sought.iter().zip(answers) {
+        while let Some(lowest) = unseen.lowest() {
+            let answers = if is_large {
+                vec![(lowest, oracle.solve_nearby(&[lowest]))]
+            } else {
+                // Literals far apart tend to be unrelated, so that one solution shows many others.
+                let sought: Vec<Lit> = unseen.ones().step_by(unseen.count().div_ceil(BATCH)).collect();
+                let questions = sought.iter().map(|&literal| LiteralSet::of(2 * cnf.variables(), [literal]));
+                let answers = oracle.solve_batch(questions, |_| rand::Rng::next_u64(&mut random));
+                sought.into_iter().zip(answers).collect()
+            };
+            for (literal, answer) in answers {
                 match answer {
                     Some(solution) => _ = unseen.subtract(&solution),
                     None => {
@@ -64,7 +70,7 @@ impl Facts {
             unseen.rule_out(oracle.root.literals());
         }
         let facts = oracle.into_facts();
-        if cnf.clauses().len() < WORTH_PRUNING {
+        if !is_large {
             return facts;
         }
         let pruned = pruned(cnf, facts.root.literals());
@@ -88,14 +94,24 @@ impl<'a> Oracle<'a> {
     pub fn solve(&mut self, literals: &[Lit], preferred: impl FnMut(usize) -> bool) -> Option<SetBuf<LiteralSet>> {
         let question = LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied());
         let mut hint = question.clone();
-        if self.hints().complete(&mut hint, preferred) {
-            let hint = row_to_literals(&literals_to_row(&hint), self.cnf.variables());
-            if has_all(&hint, &question) && self.is_solution(&hint) {
-                self.verified = Some(hint.clone());
-                return Some(hint);
-            }
-        }
-        self.decide(&question)
+        let hint = self.hints().complete(&mut hint, preferred).then(|| literals_to_row(&hint));
+        self.confirm(&question, hint)
+    }
+
+    /// Like [`solve`](Self::solve), but near the last such solution, which is much faster on a large formula.
+    pub fn solve_nearby(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
+        let hint = self.hints().solve_near_latest(literals).map(Row::to_owned);
+        self.confirm(&LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied()), hint)
+    }
+
+    /// The `hint` if it answers the question, and else an answer without it.
+    fn confirm(&mut self, question: &LiteralSet, hint: Option<SetBuf<Row>>) -> Option<SetBuf<LiteralSet>> {
+        let hint = hint.map(|hint| row_to_literals(&hint, self.cnf.variables()));
+        let Some(hint) = hint.filter(|hint| question.is_subset(hint) && self.is_solution(hint)) else {
+            return self.decide(question);
+        };
+        self.verified = Some(hint.clone());
+        Some(hint)
     }
 
     /// Like [`solve`](Self::solve) for up to [`BATCH`] questions. Bit `i` of `preferred` is for question `i`.
@@ -114,15 +130,15 @@ impl<'a> Oracle<'a> {
         let sound = [satisfying(self.cnf, &hints)];
         let answer = |(lane, question): (usize, &LiteralSet)| {
             let hint = row_to_literals(&hints[lane], variables);
-            if sound.has(lane) && has_all(&hint, question) { Some(hint) } else { self.decide(question) }
+            if sound.has(lane) && question.is_subset(&hint) { Some(hint) } else { self.decide(question) }
         };
         questions.rows().enumerate().map(answer).collect()
     }
 
-    /// Whether a search near the last solution suggests that none has all of `literals`, and that is so.
-    pub fn refutes(&mut self, literals: &[Lit]) -> bool {
-        self.hints().solve_near_latest(literals).is_none()
-            && self.decide(&LiteralSet::of(2 * self.cnf.variables(), literals.iter().copied())).is_none()
+    /// Proves the lemmas by which a quick search refutes `prefix` with each of `lasts`, up to the first that fits.
+    pub fn learn_to_refute(&mut self, prefix: &[Lit], mut lasts: impl Iterator<Item = Lit>) {
+        lasts.any(|last| self.hints().solve_near_latest(&[prefix, &[last]].concat()).is_some());
+        self.prove_lemmas();
     }
 
     /// The checker's propagation, with all that it has proven. Take back any assumption before the next question.
@@ -185,10 +201,6 @@ fn pruned(cnf: &Cnf, root: &LiteralSet) -> Cnf {
         }
     }
     pruned
-}
-
-fn has_all(solution: &LiteralSet, question: &LiteralSet) -> bool {
-    solution.count_common(question) == question.count()
 }
 
 /// Which of up to 64 rows, with a bit for every variable, satisfy all clauses.

@@ -68,15 +68,19 @@ impl<'a> Prover<'a> {
     /// Takes out of `lasts` those of the `unproven` that are invalid. Says whether any is valid.
     fn settle(&mut self, prefix: &[Lit], mut unproven: SetBuf<LiteralSet>, lasts: &mut LiteralSet) -> bool {
         let (mut is_any_valid, mut refuted) = (false, Vec::new());
+        // Beside a complete sample nothing is valid, and a full solution is costly to seek.
+        if self.found == 0 {
+            // What a single literal rules out is known from the pairs.
+            if prefix.len() > 1 {
+                self.pick(prefix, &mut refuted, 1, &mut unproven, lasts).into_iter().for_each(|it| unproven.add(it));
+            }
+            self.oracle.learn_to_refute(prefix, unproven.ones());
+        }
         while unproven.any() {
             // The first solution proves many literals. Those that are left mostly exclude each other.
             let wanted = if is_any_valid && unproven.count() >= WORTH_A_BATCH { BATCH } else { 1 };
             let asked = self.pick(prefix, &mut refuted, wanted, &mut unproven, lasts);
-            // Beside a complete sample nothing is valid, and a full solution is costly to seek.
-            let answers = match asked[..] {
-                [last] if self.found == 0 && self.oracle.refutes(&[prefix, &[last]].concat()) => vec![None],
-                _ => self.ask(prefix, &asked, &unproven),
-            };
+            let answers = self.ask(prefix, &asked, &unproven);
             for (&last, answer) in asked.iter().zip(answers) {
                 match answer {
                     Some(solution) => {

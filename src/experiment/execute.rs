@@ -143,19 +143,16 @@ impl Attempt<'_> {
         let sample = drawn?;
         self.record.sample = Some(SampleId::save(&sample, &folder.store)?);
 
-        let Checked { coverage, failure } = match goal {
-            Some(goal) => job::check(&goal, &sample, source.scrutiny(), control)?,
+        let scrutiny = source.scrutiny(self.track.treatment.estimates_coverage);
+        let Checked { coverage, interval, failure } = match goal {
+            Some(goal) => job::check(&goal, &sample, scrutiny, control)?,
             None => {
                 let (sample, terms) = (PackedSample::new(&sample), self.terms.clone());
                 let watch = Watch { activity: "checking the sample", limits, usage: &mut Usage::default(), control };
-                self.workers.ask(
-                    &experiment.host,
-                    &Question::Check { sample, terms, scrutiny: source.scrutiny() },
-                    watch,
-                )?
+                self.workers.ask(&experiment.host, &Question::Check { sample, terms, scrutiny }, watch)?
             }
         };
-        self.record.coverage = coverage;
+        (self.record.coverage, self.record.coverage_interval) = (coverage, interval);
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 

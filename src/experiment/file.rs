@@ -55,6 +55,8 @@ pub(super) struct ExperimentFile {
     pub keep: Option<PathBuf>,
     /// The share of the valid interactions that every sample must cover [default: what its sampler promises]
     pub min_coverage: Option<f64>,
+    /// Whether to estimate the coverage of samplers that promise none, which is faster than counting [default: false]
+    pub estimate_coverage: Option<bool>,
     /// Whether the results name the machines that made them [default: false]
     pub publish_host: Option<bool>,
     /// Whether the first model of each history is sampled once more, as if it had not changed [default: true]

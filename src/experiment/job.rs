@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::status::Failure;
 use super::track::SamplingJob;
-use crate::coverage::Judge;
+use crate::coverage::{Basis, Judge, Level};
 use crate::model::Model;
 use crate::sample::Sample;
 use crate::samplers::Sampler;
@@ -18,6 +18,8 @@ use crate::workflow::{Goal, Scrutiny, guarded};
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Checked {
     pub coverage: Option<f64>,
+    /// The 95% confidence interval of a coverage that is estimated.
+    pub interval: Option<[f64; 2]>,
     pub failure: Option<Failure>,
 }
 
@@ -41,5 +43,9 @@ pub(super) fn draw(
 
 pub(super) fn check(goal: &Goal, sample: &Sample, scrutiny: Scrutiny, control: &Control) -> Result<Checked, Failure> {
     let verdict = guarded(|| goal.verify(sample, scrutiny, 0, control))?;
-    Ok(Checked { coverage: verdict.coverage.map(|it| it.ratio()), failure: verdict.faults.first().map(Failure::from) })
+    let (coverage, interval) = match verdict.estimate {
+        Some(Level { coverage, basis: Basis::Estimated { low, high, .. }, .. }) => (Some(coverage), Some([low, high])),
+        _ => (verdict.coverage.map(|it| it.ratio()), None),
+    };
+    Ok(Checked { coverage, interval, failure: verdict.faults.first().map(Failure::from) })
 }

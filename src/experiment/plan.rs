@@ -154,6 +154,9 @@ pub struct Treatment {
     /// The share of the valid interactions that its samples must cover, if that is named.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub min_coverage: Option<f64>,
+    /// Whether the coverage of its samples, of which it promises none, is estimated and not counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) estimates_coverage: bool,
     /// What one of its jobs may take.
     pub(crate) limits: Limits,
     /// Whether it builds on the sample of the version before.

@@ -104,6 +104,9 @@ pub struct JobRecord {
     pub sample: Option<SampleId>,
     /// The covered share of the valid interactions.
     pub coverage: Option<f64>,
+    /// Its 95% confidence interval, if it is an estimate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage_interval: Option<[f64; 2]>,
     /// The wall time that sampling took, without reading and checking.
     pub seconds: Option<f64>,
     /// The most memory that sampling took, if it had a process of its own.

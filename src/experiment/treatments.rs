@@ -30,8 +30,9 @@ pub(super) enum Source {
 
 impl Source {
     /// What is expected of its samples' coverage.
-    pub fn scrutiny(&self) -> Scrutiny {
+    pub fn scrutiny(&self, estimates_coverage: bool) -> Scrutiny {
         match self {
+            _ if estimates_coverage => Scrutiny::Estimated,
             Self::Sampler(sampler) => Scrutiny::for_sampler(&**sampler),
             Self::Outside(outside) if outside.promises_coverage() => Scrutiny::Complete,
             Self::Outside(_) | Self::Recording(_) => Scrutiny::Measured,
@@ -138,6 +139,8 @@ impl Builder<'_> {
         let min_coverage = Terms::checked_minimum(file.min_coverage)?;
         let fingerprint = Key::of(&(source_key, decisive, strength, nameless_groups.collect_vec()));
         let fingerprint = min_coverage.map_or(fingerprint, |minimum| Key::of(&(fingerprint, minimum)));
+        let estimates_coverage = file.estimate_coverage == Some(true) && source.scrutiny(false) == Scrutiny::Measured;
+        let fingerprint = if estimates_coverage { Key::of(&(fingerprint, "estimated")) } else { fingerprint };
         let treatment = Treatment {
             label: common.label.or(name.clone()).unwrap_or_default(),
             sampler: sampler.to_owned(),
@@ -148,6 +151,7 @@ impl Builder<'_> {
             settings,
             unseeded,
             min_coverage,
+            estimates_coverage,
             limits,
             is_chained: match &source {
                 Source::Sampler(sampler) => sampler.follows_history(),

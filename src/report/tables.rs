@@ -45,7 +45,7 @@ fn jobs<'a>(
     plan: &Plan,
     rows: impl Iterator<Item = (&'a Series, usize, &'a SampleRecord)>,
 ) -> Frame<(&'a Series, usize, &'a SampleRecord)> {
-    Frame::new(rows)
+    let mut frame = Frame::new(rows)
         .subject(plan, |(series, ..)| series.subject)
         .column("version", |&(series, at, _)| version(plan, series, at))
         .treatment(plan, |(series, ..)| series.treatment)
@@ -53,7 +53,13 @@ fn jobs<'a>(
         .column("seed", |(.., record)| record.seed)
         .column("status", |(.., record)| record.job.status.name())
         .count("size", |(.., record)| size(record))
-        .column("coverage", |(.., record)| record.job.coverage)
+        .column("coverage", |(.., record)| record.job.coverage);
+    if plan.treatments.iter().any(|treatment| treatment.estimates_coverage) {
+        frame = frame
+            .column("coverage_low", |(.., record)| record.job.coverage_interval.map(|[low, _]| low))
+            .column("coverage_high", |(.., record)| record.job.coverage_interval.map(|[_, high]| high));
+    }
+    frame
         .column("seconds", |(.., record)| record.job.seconds)
         .column("peak_bytes", |(.., record)| record.job.peak_bytes)
         .column("reason", |&(.., record)| record.job.reason.as_deref())

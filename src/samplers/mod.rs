@@ -20,6 +20,7 @@ mod yasa;
 
 use std::ops::RangeInclusive;
 
+pub(crate) use compact::out_of_time;
 pub use compact::{Budget, Compact};
 pub use incling::IncLing;
 pub use kept::kept_rows;

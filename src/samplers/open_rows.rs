@@ -102,9 +102,9 @@ impl<'a> OpenRows<'a> {
         let (Some((&last, prefix)), propagator) = (literals.split_last(), self.solver.propagator()) else {
             return true;
         };
-        let has_all = |solution: &Row| literals.iter().all(|literal| literal.holds_in(solution));
-        if self.solutions.iter().flat_map(Matrix::rows).any(has_all) {
-            return true;
+        if let Some(solutions) = &self.solutions {
+            let has_all = |solution: &Row| literals.iter().all(|literal| literal.holds_in(solution));
+            return solutions.rows().any(has_all) || self.solver.solve_near_latest(literals).is_some();
         }
         if self.probed.as_ref().is_none_or(|(known, _)| known[..] != *prefix) {
             let mut state = propagator.root().to_owned();
@@ -115,15 +115,7 @@ impl<'a> OpenRows<'a> {
         self.trail.clear();
         let is_allowed = propagator.assume(state, &[last], &mut self.trail);
         undo(state, &mut self.trail, 0);
-        if self.solutions.is_none() {
-            return is_allowed;
-        }
-        let is_valid = is_allowed && self.solver.solve_near_latest(literals).is_some();
-        if !is_valid {
-            // Then the literals that imply this one are refused at once.
-            self.solver.propagator().assume(state, &[!last], &mut self.trail);
-        }
-        is_valid
+        is_allowed
     }
 
     /// Starts a row with `literals`, unless propagation shows that they are invalid.
@@ -140,10 +132,10 @@ impl<'a> OpenRows<'a> {
         })
     }
 
-    /// The interactions for which rows were opened, as far as the `completed` rows prove them valid.
-    pub fn seeds(&self, completed: &BitMatrix) -> Vec<Interaction> {
+    /// Rows and the interactions for which they were opened, as far as the `completed` rows prove them valid.
+    pub fn seeds(&self, completed: &BitMatrix) -> Vec<(usize, Interaction)> {
         let is_valid = |(row, seed): &&(usize, Interaction)| seed.iter().all(|lit| lit.holds_in(&completed[*row]));
-        self.seeds.iter().filter(is_valid).map(|(_, seed)| seed.clone()).collect()
+        self.seeds.iter().filter(is_valid).cloned().collect()
     }
 
     /// Keeps only the listed rows, in that order. None may have been given at the start.
@@ -183,7 +175,8 @@ impl<'a> OpenRows<'a> {
             return Some(Matrix::from_rows(rows.width(), batches.iter().flat_map(Matrix::rows)));
         }
         (0..rows.height()).filter(|&row| !completed.has(row)).for_each(|row| self.trim(row));
-        self.failures += 1;
+        // Where most rows fail, each round would teach too little.
+        self.failures += if 2 * completed.count() < self.table.height() { TRUSTING_ATTEMPTS / 2 } else { 1 };
         None
     }
 

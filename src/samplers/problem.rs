@@ -27,17 +27,19 @@ pub(super) struct Problem<'a> {
     demands: Vec<Demand>,
     compatibility: Compatibility,
     /// Knows what probing has learned.
-    propagator: Propagator,
+    pub propagator: Propagator,
     /// What the kept rows decide.
     pub kept: Vec<Vec<Lit>>,
     pub thresholds: Thresholds,
+    /// Construction gives up beyond so many rows.
+    max_rows: usize,
 }
 
 /// A complete sample of the reduced model, with a bit per variable.
 pub(super) struct Draft {
     pub rows: BitMatrix,
-    /// The interactions for whose sake rows were opened.
-    pub seeds: Vec<Interaction>,
+    /// Rows, and the interactions for whose sake they were opened.
+    pub seeds: Vec<(usize, Interaction)>,
     /// Knows all that the construction has learned.
     pub propagator: Propagator,
 }
@@ -78,6 +80,7 @@ impl<'a> Problem<'a> {
             asked,
             kept,
             thresholds,
+            max_rows: usize::MAX,
         })
     }
 
@@ -93,8 +96,13 @@ impl<'a> Problem<'a> {
         let solver = Solver::with_propagator(&self.reduction.cnf, self.propagator.clone());
 
         let mut open = OpenRows::new(solver, given);
-        let rows = construct(&mut open, &self.compatibility, &self.demands, self.thresholds.max_rows, seed, control)?;
-        Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.propagator().clone(), rows })
+        let rows = construct(&mut open, &self.compatibility, &self.demands, self.max_rows, seed, control)?;
+        Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.into_propagator(), rows })
+    }
+
+    /// Rows of the reduced model as a sample of the task's.
+    pub fn sample(&self, rows: &BitMatrix) -> Sample {
+        Sample::new(self.task.model.features().clone(), self.reduction.expand(rows))
     }
 
     /// How much there is to search: the rows of a draft times the interactions, valid or not. Each
@@ -141,13 +149,13 @@ pub(crate) fn quick_pairs(model: &Model, control: &Control) -> Result<Option<Sam
     }
     let pairwise = Criterion::t_wise(2);
     let task = Task { control: control.clone(), ..Task::new(model, &pairwise) };
-    let problem = Problem::new(&task, Thresholds { max_rows: QUICK_ROWS, ..Thresholds::default() });
+    let problem = Problem::new(&task, Thresholds::default()).map(|it| Problem { max_rows: QUICK_ROWS, ..it });
     let sample = problem.and_then(|problem| {
         let draft = problem.construct(problem.kept_rows(), 0, control)?;
-        Ok(Sample::new(model.features().clone(), problem.reduction.expand(&draft.rows)))
+        Ok(problem.sample(&draft.rows))
     });
     match sample {
-        Err(error) if error.kind() != ErrorKind::Interrupted => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::TooLarge | ErrorKind::OutOfMemory) => Ok(None),
         sample => sample.map(Some),
     }
 }

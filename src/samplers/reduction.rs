@@ -22,6 +22,8 @@ pub(crate) struct Reduction {
     pub cnf: Cnf,
     /// The number of variables that stand for features.
     pub features: usize,
+    /// See [`Solver::has_weak_propagation`].
+    pub has_weak_propagation: bool,
     images: Vec<Image>,
 }
 
@@ -33,7 +35,8 @@ impl Reduction {
         let merged = merge(cnf, features, &images)?;
         let reduction = merged.simplified()?;
         if Solver::new(&reduction.cnf).has_weak_propagation() {
-            reduction.with_backbone()?.simplified()
+            let reduction = reduction.with_backbone()?.simplified()?;
+            Some(Self { has_weak_propagation: Solver::new(&reduction.cnf).has_weak_propagation(), ..reduction })
         } else {
             Some(reduction)
         }
@@ -125,7 +128,7 @@ fn merge(cnf: &Cnf, features: usize, earlier: &[Image]) -> Option<Reduction> {
     }
 
     let is_used = Row::of(cnf.variables(), open.clauses().flatten().map(|lit| representatives[lit.index()].variable()));
-    let mut reduction = Reduction { cnf: Cnf::new(0), features: 0, images: Vec::new() };
+    let mut reduction = Reduction { cnf: Cnf::new(0), features: 0, has_weak_propagation: false, images: Vec::new() };
     let mut images: Vec<Image> = Vec::new();
     for variable in 0..cnf.variables() {
         let (literal, representative) = (Lit::new(variable, true), representatives[2 * variable]);

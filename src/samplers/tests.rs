@@ -109,7 +109,7 @@ proptest! {
         let (parsed, pairwise) = (model.model(), Criterion::t_wise(2));
         let task = Task { seed, ..Task::new(&parsed, &pairwise) };
         // No pairwise sample of these models has so few rows, so every search is on a window.
-        let thresholds = Thresholds { max_cells: 0, least_window: 9, tall: 4, ..Thresholds::default() };
+        let thresholds = Thresholds { max_cells: 0, least_window: 9, tall: 4, priced_words: 2 };
         let [first, searched] = [0, 30].map(|effort| with_effort(effort).sample_with(&task, thresholds).unwrap().sample);
         prop_assert!((thresholds.least_window + 1..first.size()).contains(&searched.size()));
         model.assert_pairwise(&searched);

@@ -2,7 +2,7 @@
 
 use super::cdcl::Answer;
 use super::lanes::Lanes;
-use super::{Propagator, Solver, tuning};
+use super::{Latest, Propagator, Solver, tuning};
 use crate::model::{Lit, LiteralSet};
 use crate::support::bits::{Bits, Matrix, Row};
 
@@ -42,7 +42,7 @@ impl Solver<'_> {
         solution: Option<&Row>,
         preferred: impl FnMut(usize) -> bool,
     ) -> bool {
-        self.latest = solution.map(Row::to_owned).or(self.latest.take());
+        self.latest = solution.map(Row::to_owned).map(Latest::new).or(self.latest.take());
         self.complete(assignment, preferred)
     }
 
@@ -75,7 +75,7 @@ impl Solver<'_> {
     fn complete_step_by_step(&mut self, assignment: &mut LiteralSet, mut preferred: impl FnMut(usize) -> bool) -> bool {
         let given: Vec<Lit> = assignment.ones().collect();
         self.refutation = None;
-        let Some(mut solution) = self.solve_near_latest(&given).map(Row::to_owned) else {
+        let Some(mut solution) = self.solve_near(&given, None).map(Row::to_owned) else {
             // However long it is, callers count on propagation to refuse the assignment from now on.
             self.refutation.take().into_iter().for_each(|mut clause| self.propagator.add_clause(&mut clause));
             return false;

@@ -53,6 +53,18 @@ pub fn summing_losses(rows: u32) -> u64 {
     1 + 2 * u64::from(rows)
 }
 
+/// Counting the flips that some forced literals mean in rows, across the blocks that have any of them.
+#[inline(always)]
+pub fn counting_flips(forced: usize, rows: usize, blocks: usize) -> u64 {
+    (2 * forced + rows * (6 + blocks)) as u64
+}
+
+/// Adding up the losses of those flips in one row.
+#[inline(always)]
+pub fn pricing_a_row(flips: u64, blocks: usize) -> u64 {
+    20 + 5 * flips + 8 * blocks as u64
+}
+
 /// Adding one gap's weight to the rows that would close it.
 #[inline(always)]
 pub fn summing_gains(rows: usize) -> u64 {

@@ -27,11 +27,12 @@ pub(crate) use elimination::simplify;
 pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
 pub(crate) use lanes::LANES;
+use nearby::Latest;
 pub(crate) use propagator::{Propagator, undo};
 pub(crate) use tuning::TRUSTING_ATTEMPTS;
 
 use crate::model::{Cnf, Lit, LiteralSet};
-use crate::support::bits::{Bits, Row, SetBuf};
+use crate::support::bits::{Bits, SetBuf};
 
 /// Completes assignments. What it learns at a dead end goes to its propagator, so that a choice
 /// which failed once is refused at once the next time.
@@ -42,8 +43,7 @@ pub(crate) struct Solver<'a> {
     /// How often it has tried to decide all variables in a fixed order, and how often that was too slow.
     attempts: usize,
     give_ups: usize,
-    /// The solution that was last found, from which the search for the next can start.
-    latest: Option<SetBuf<Row>>,
+    latest: Option<Latest>,
     /// The literals that the last search near a solution has made true in it.
     flips: Vec<Lit>,
     /// The clause with which the last such search that failed has ruled out its assumptions.

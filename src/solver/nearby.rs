@@ -18,21 +18,81 @@ pub(super) enum Fit {
     Unknown,
 }
 
+/// The solution that was last found, from which the search for the next can start.
+pub(super) struct Latest {
+    solution: SetBuf<Row>,
+    /// All but the last literal of the last question, if the solution has them.
+    prefix: Option<Vec<Lit>>,
+    /// What those are known to imply.
+    implied: SetBuf<LiteralSet>,
+}
+
+impl Latest {
+    pub fn new(solution: SetBuf<Row>) -> Self {
+        Self { solution, prefix: None, implied: SetBuf::default() }
+    }
+}
+
 impl Solver<'_> {
-    /// Any solution with all of `literals`, if one exists. It is fast where they differ little from the last.
+    /// Any solution with all of `literals`, if one exists. It is fast where they differ little from the
+    /// last solution, and fastest where only the last literal differs from the last question.
     pub fn solve_near_latest(&mut self, literals: &[Lit]) -> Option<&Row> {
-        if self.propagator.is_contradictory() {
-            return None;
+        match literals.split_last() {
+            Some((&last, prefix)) => self.solve_near(prefix, Some(last)),
+            None => self.solve_near(&[], None),
         }
-        let mut solution = self.latest.take().or_else(|| Some(literals_to_row(&self.solve_afresh(&[])?)))?;
-        let fit = self.extend(&mut self.propagator.root().to_owned(), &mut solution, literals, &mut Vec::new());
-        self.latest = Some(solution);
+    }
+
+    /// The same. If the `prefix` alone has no solution, the search leaves a [`refutation`](Self::refutation).
+    pub(super) fn solve_near(&mut self, prefix: &[Lit], last: Option<Lit>) -> Option<&Row> {
+        let mut latest = match self.latest.take() {
+            Some(latest) => latest,
+            None => Latest::new(literals_to_row(&self.solve_afresh(&[])?)),
+        };
+        let fit = self.move_latest(&mut latest, prefix, last);
+        self.latest = Some(latest);
         if fit == Fit::Unknown {
-            let solution = self.solve_afresh(literals)?;
+            let solution = self.solve_afresh(&[prefix, last.as_slice()].concat())?;
             self.flips = solution.ones().collect();
-            self.latest = Some(literals_to_row(&solution));
+            self.latest = Some(Latest::new(literals_to_row(&solution)));
         }
-        self.latest.as_deref().filter(|_| fit != Fit::No)
+        self.latest.as_ref().filter(|_| fit != Fit::No).map(|latest| &*latest.solution)
+    }
+
+    fn move_latest(&mut self, latest: &mut Latest, prefix: &[Lit], last: Option<Lit>) -> Fit {
+        while !self.propagator.is_contradictory() {
+            if latest.prefix.as_deref() != Some(prefix) {
+                latest.implied.assign(self.propagator.root());
+                let fit = self.extend(&mut latest.implied, &mut latest.solution, prefix, &mut Vec::new());
+                latest.prefix = (fit == Fit::Yes).then(|| prefix.to_vec());
+                if fit != Fit::Yes {
+                    return fit;
+                }
+            }
+            let Some(last) = last else { return Fit::Yes };
+            // As a decision, its conflicts rule out their cause, and with that all other literals that imply it.
+            self.cdcl.assume(&mut latest.implied, []);
+            let answer = self.search_near(&mut latest.implied, &latest.solution, Some(last));
+            let fits = answer == Answer::Satisfiable && latest.implied.has(last);
+            if fits {
+                self.flip_to_trail(&mut latest.solution);
+            }
+            let implied = if answer == Answer::Satisfiable { self.cdcl.implied() } else { 0 };
+            undo(&mut latest.implied, &mut self.cdcl.trail, implied);
+            match answer {
+                Answer::Restart => latest.prefix = None,
+                Answer::Unknown => return Fit::Unknown,
+                Answer::Satisfiable | Answer::Unsatisfiable => return if fits { Fit::Yes } else { Fit::No },
+            }
+        }
+        Fit::No
+    }
+
+    #[inline]
+    fn flip_to_trail(&mut self, solution: &mut Row) {
+        self.flips.clear();
+        self.flips.extend(self.cdcl.trail.iter().filter(|literal| !literal.holds_in(&*solution)));
+        self.flips.iter().for_each(|literal| solution.toggle(literal.variable()));
     }
 
     fn solve_afresh(&mut self, literals: &[Lit]) -> Option<SetBuf<LiteralSet>> {
@@ -59,18 +119,16 @@ impl Solver<'_> {
         literals: &[Lit],
         trail: &mut Vec<Lit>,
     ) -> Fit {
-        self.flips.clear();
         if !self.cdcl.assume(assignment, literals.iter().copied()) {
             return Fit::No;
         }
         // A conflict that propagation finds has nothing to teach it.
         let answer = match self.propagator.propagate(assignment, &mut self.cdcl.trail, 0) {
-            Ok(()) => self.search_near(assignment, solution),
+            Ok(()) => self.search_near(assignment, solution, None),
             Err(_) => Answer::Unsatisfiable,
         };
         if answer == Answer::Satisfiable {
-            self.flips.extend(self.cdcl.trail.iter().filter(|literal| !literal.holds_in(&*solution)));
-            self.flips.iter().for_each(|literal| solution.toggle(literal.variable()));
+            self.flip_to_trail(solution);
         }
         let implied = if answer == Answer::Satisfiable { self.cdcl.implied() } else { 0 };
         undo(assignment, &mut self.cdcl.trail, implied);
@@ -99,7 +157,7 @@ impl Solver<'_> {
         if fit != Fit::Unknown {
             return fit == Fit::Yes;
         }
-        if row.count_common(self.propagator.root()) == row.count() {
+        if row.is_subset(self.propagator.root()) {
             return self.solve_near_latest(literals).map(|found| solution.copy_from_slice(found)).is_some()
                 && self.extend(row, solution, literals, trail) == Fit::Yes;
         }
@@ -123,10 +181,14 @@ impl Solver<'_> {
         self.extend(assignment, solution, &missing.ones().chain(literals.iter().copied()).collect::<Vec<_>>(), trail)
     }
 
+    /// Decides `first`, and then mends what is broken. It also ends once `first` is ruled out.
     #[inline]
-    fn search_near(&mut self, state: &mut LiteralSet, solution: &Row) -> Answer {
+    fn search_near(&mut self, state: &mut LiteralSet, solution: &Row, first: Option<Lit>) -> Answer {
         let (mark, known, propagated) = (self.propagator.mark(), self.cdcl.learned.len(), self.cdcl.trail.len());
         let decide = |propagator: &Propagator, state: &LiteralSet, trail: &[Lit], cursor: &mut usize| {
+            if let Some(first) = first.filter(|&first| !state.has(first)) {
+                return Some(first).filter(|&first| !state.has(!first));
+            }
             while let Some(&literal) = trail.get(*cursor) {
                 if !literal.holds_in(solution)
                     && let Some(mending) = mend(propagator, state, solution, literal)

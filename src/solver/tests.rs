@@ -8,24 +8,56 @@ use super::Solver;
 use super::nearby::Fit;
 use crate::model::{Cnf, Lit};
 use crate::support::bits::Bits;
-use crate::support::seed;
+use crate::support::seed::{self, Random};
 
 const VARIABLES: usize = 14;
+
+fn draw(random: &mut Random, count: usize) -> Vec<Lit> {
+    index::sample(random, VARIABLES, count).into_iter().map(|variable| Lit::new(variable, random.random())).collect()
+}
+
+fn satisfies(row: u64, clause: &[Lit]) -> bool {
+    clause.iter().any(|literal| literal.holds_in([row]))
+}
+
+/// A random formula, and all its solutions.
+fn formula(random: &mut Random) -> (Cnf, Vec<u64>) {
+    let mut cnf = Cnf::new(VARIABLES);
+    (0..50).for_each(|clause| cnf.push(draw(random, if clause < 3 { 2 } else { 3 })));
+    let all = (0..1 << VARIABLES).filter(|&row| cnf.clauses().all(|clause| satisfies(row, clause))).collect();
+    (cnf, all)
+}
+
+#[test]
+fn questions_that_share_a_prefix_get_the_answers_of_brute_force() {
+    let mut answers = [0, 0];
+    for seed in 0..200 {
+        let mut random = seed::random(seed);
+        let (cnf, all) = formula(&mut random);
+        let mut solver = Solver::new(&cnf).recording_lemmas();
+        for length in [1, 0, 2, 1, 1] {
+            let prefix = draw(&mut random, length);
+            for last in (0..VARIABLES).flat_map(Lit::both) {
+                let question = [&prefix[..], &[last]].concat();
+                let has_it = |row: &u64| question.iter().all(|literal| literal.holds_in([*row]));
+                let answer = solver.solve_near_latest(&question).map(|solution| solution[0]);
+                assert_eq!(answer.is_some(), all.iter().any(has_it), "seed {seed}");
+                assert!(answer.iter().all(|row| all.contains(row) && has_it(row)), "seed {seed}");
+                answers[usize::from(answer.is_some())] += 1;
+            }
+        }
+        assert!(solver.take_lemmas().iter().all(|lemma| all.iter().all(|&row| satisfies(row, lemma))), "seed {seed}");
+    }
+    assert!(answers.iter().all(|&count| count > 1000), "{answers:?}");
+}
 
 #[test]
 fn a_row_takes_exactly_what_leaves_it_satisfiable() {
     let (mut lemmas, mut refusals) = (0, 0);
     for seed in 0..300 {
         let mut random = seed::random(seed);
-        let mut draw = |count| {
-            let variables = index::sample(&mut random, VARIABLES, count);
-            variables.into_iter().map(|variable| Lit::new(variable, random.random())).collect_vec()
-        };
-        let mut cnf = Cnf::new(VARIABLES);
-        (0..50).for_each(|clause| cnf.push(draw(if clause < 3 { 2 } else { 3 })));
-        let satisfies = |row: u64, clause: &[Lit]| clause.iter().any(|literal| literal.holds_in([row]));
-        let all = (0..1 << VARIABLES).filter(|&row| cnf.clauses().all(|clause| satisfies(row, clause))).collect_vec();
-
+        let (cnf, all) = formula(&mut random);
+        let mut draw = |count| draw(&mut random, count);
         let mut solver = Solver::new(&cnf).recording_lemmas();
         let first = solver.solve_near_latest(&[]).map(ToOwned::to_owned);
         assert_eq!(first.is_some(), !all.is_empty());

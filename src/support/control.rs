@@ -15,6 +15,8 @@ pub struct Control {
     stopped: Arc<AtomicBool>,
     /// Whether any work has seen that signal.
     heard: Arc<AtomicBool>,
+    /// Whether the work holds a result that it could return.
+    has_result: Arc<AtomicBool>,
     observer: Option<Arc<Observer>>,
     deadline: Option<Instant>,
 }
@@ -67,6 +69,15 @@ impl Control {
     /// Whether any work has asked [`is_stopped`](Self::is_stopped) since the call of [`stop`](Self::stop).
     pub(crate) fn is_heard(&self) -> bool {
         self.heard.load(Ordering::Relaxed)
+    }
+
+    /// Tells the caller that the work could end with a result from now on.
+    pub(crate) fn note_result(&self) {
+        self.has_result.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn has_result(&self) -> bool {
+        self.has_result.load(Ordering::Relaxed)
     }
 
     /// Reports progress.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::goal::Goal;
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, Level};
 use crate::sample::Sample;
 use crate::samplers::Sampler;
 use crate::support::control::Control;
@@ -15,6 +15,8 @@ use crate::support::text::counted;
 pub enum Scrutiny {
     /// Nothing, and it is not measured.
     Validity,
+    /// Nothing, but it is estimated. With groups, it is measured.
+    Estimated,
     /// Nothing, but it is measured.
     Measured,
     /// That it is complete.
@@ -33,6 +35,8 @@ impl Scrutiny {
 pub struct Verdict {
     /// What it covers, if that was measured.
     pub coverage: Option<Coverage>,
+    /// What it covers, if that was estimated instead.
+    pub estimate: Option<Level>,
     /// Why it fails, the gravest first.
     pub faults: Vec<Fault>,
 }
@@ -78,7 +82,15 @@ impl Goal {
     /// Judges a sample, and names up to `examples` of the interactions that it lacks. A limit excuses no gap.
     pub fn verify(&self, sample: &Sample, scrutiny: Scrutiny, examples: usize, control: &Control) -> Result<Verdict> {
         let (terms, sample) = (&self.terms, sample.aligned_to(self.model())?);
-        let is_measured = scrutiny != Scrutiny::Validity || terms.min_coverage.is_some();
+        let is_measured = terms.min_coverage.is_some()
+            || match scrutiny {
+                Scrutiny::Validity => false,
+                Scrutiny::Estimated => !terms.criterion.groups.is_empty(),
+                Scrutiny::Measured | Scrutiny::Complete => true,
+            };
+        let estimate = (scrutiny == Scrutiny::Estimated && !is_measured)
+            .then(|| self.judge.estimate_coverage(&sample, terms.criterion.strength, control))
+            .transpose()?;
         let coverage =
             is_measured.then(|| self.judge.measure(&sample, &terms.criterion, examples, control)).transpose()?;
         let invalid_rows = match &coverage {
@@ -105,6 +117,6 @@ impl Goal {
             }
             _ => {}
         }
-        Ok(Verdict { coverage, faults })
+        Ok(Verdict { coverage, estimate, faults })
     }
 }

@@ -54,3 +54,20 @@ fn the_memory_guard_sees_a_limit_on_the_address_space() {
     let refusal = limited("sample wide.cnf --sampler random --size 1000000");
     assert!(refusal.contains("this machine has 1.00 GiB for it"), "{refusal}");
 }
+
+/// Slurm and systemd limit a group around the job's own, and leave the root alone.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs root, for a private mount namespace"]
+fn the_memory_guard_sees_a_limit_on_a_nested_control_group() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wide.cnf", free_model(0..4000)).write("membership", "0::/job/step\n");
+    for (group, limit) in [("job", "805306368"), ("job/step", "max")] {
+        let file = |name: &str| format!("groups/{group}/memory.{name}");
+        sandbox.write(&file("max"), limit).write(&file("current"), "0").write(&file("stat"), "anon 0\n");
+    }
+    let inside = "mount --bind groups /sys/fs/cgroup && mount --bind membership /proc/$$/cgroup && exec \"$@\"";
+    let command = "sampline sample wide.cnf --sampler random --size 1000000";
+    let refusal = sandbox.shell(&format!("unshare --mount sh -c '{inside}' sh {command} 2>&1 || true"));
+    assert!(refusal.contains("this machine has 768.00 MiB for it"), "{refusal}");
+}

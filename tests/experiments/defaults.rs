@@ -39,6 +39,24 @@ fn a_named_minimum_holds_for_every_sampler() {
 }
 
 #[test]
+fn an_estimate_of_coverage_has_the_count_in_its_interval() {
+    for limit in ["", "time_limit = '1min'\n"] {
+        let (sandbox, samplers) = (history(2), format!("[[sampler]]\nname = 'random'\nsize = 4\n{YASA}"));
+        sandbox.write("e.toml", format!("{HISTORY}{samplers}")).succeed(&RUN);
+        let counted = sandbox.table("out/samples.csv");
+        sandbox.write("e.toml", format!("estimate_coverage = true\n{limit}{HISTORY}{samplers}")).succeed(&RUN);
+        for (count, estimate) in counted.iter().zip_eq(sandbox.table("out/samples.csv")) {
+            if count["sampler"] == "yasa" {
+                assert_eq!((number(&estimate, "coverage"), &*estimate["coverage_low"]), (1.0, ""));
+            } else {
+                let interval = number(&estimate, "coverage_low")..number(&estimate, "coverage_high");
+                assert!(interval.contains(&number(count, "coverage")) && interval.end - interval.start < 0.01);
+            }
+        }
+    }
+}
+
+#[test]
 fn spelling_out_a_default_changes_no_seed_and_reruns_nothing() {
     let sandbox = history(2);
     let defaults = [

@@ -150,15 +150,8 @@ fn limits_cover_a_tools_children_and_none_outlives_its_job() {
 
 #[test]
 fn limits_hold_inside_the_solver_and_our_own_samplers() {
-    // Fourteen pigeons in thirteen holes keep any resolution-based solver busy for hours.
-    let variable = |pigeon: usize, hole: usize| pigeon * 13 + hole + 1;
-    let somewhere = (0..14).map(|pigeon| (0..13).map(|hole| variable(pigeon, hole)).join(" "));
-    let pairs = itertools::iproduct!(0..13, 0..14, 0..14).filter(|(_, a, b)| a < b);
-    let clauses = somewhere
-        .chain(pairs.map(|(hole, a, b)| format!("-{} -{}", variable(a, hole), variable(b, hole))))
-        .collect_vec();
     let sandbox = Sandbox::new();
-    sandbox.write("h/hard.cnf", format!("p cnf 182 {}\n{} 0\n", clauses.len(), clauses.join(" 0\n")));
+    sandbox.write("h/hard.cnf", crate::support::endless_formula());
     sandbox.write("h/small.cnf", free_model(0..40));
     let greedy = "[[sampler]]\nname = \"random\"\nsize = 10000000\nmemory_limit = \"80 MB\"\ntime_limit = \"1min\"\n";
     sandbox.write("e.toml", format!("time_limit = \"2s\"\n[[model]]\npath = \"h\"\n{YASA}")).run(&RUN);

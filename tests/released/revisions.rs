@@ -62,7 +62,7 @@ fn a_sampler_that_draws_other_samples_has_another_revision() {
             (samplers.named(name, &SettingValues::new()).unwrap().revision(), digest(&samplers, name));
         match REVISIONS.iter().find(|known| (known.0, known.1) == (name, revision)) {
             Some(&(.., known)) if known == digest => {}
-            Some(_) => complaints.push(format!("`{name}` draws other samples; raise its revision")),
+            Some(_) => complaints.push(format!("`{name}` draws other samples ({digest:#018x}); raise its revision")),
             None => complaints.push(format!("add ({name:?}, {revision}, {digest:#018x}),")),
         }
     }

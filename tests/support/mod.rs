@@ -157,3 +157,20 @@ pub fn random_three_sat(variables: usize, seed: u64) -> String {
     }
     format!("p cnf {variables} {}\n{}", clauses.len(), clauses.concat())
 }
+
+/// The clauses of one pigeon more than `holes`, over the variables from `first` on. No solver of our kind shows in
+/// any time that fourteen do not fit. The first clauses, one per pigeon, say that each sits somewhere.
+pub fn pigeonhole_clauses(holes: usize, first: usize) -> Vec<String> {
+    use itertools::{Itertools, iproduct};
+    let sits = |pigeon: usize, hole: usize| first + holes * pigeon + hole;
+    let somewhere = (0..=holes).map(|pigeon| (0..holes).map(|hole| sits(pigeon, hole)).join(" "));
+    let alone = iproduct!(0..holes, (0..=holes).array_combinations())
+        .map(|(hole, [a, b])| format!("-{} -{}", sits(a, hole), sits(b, hole)));
+    somewhere.chain(alone).map(|clause| clause + " 0\n").collect()
+}
+
+/// DIMACS that keeps a solver busy for hours.
+pub fn endless_formula() -> String {
+    let clauses = pigeonhole_clauses(13, 1);
+    format!("p cnf 182 {}\n{}", clauses.len(), clauses.concat())
+}

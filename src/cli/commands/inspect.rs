@@ -104,6 +104,8 @@ impl Inspect {
         let judge = control.waiting_for("seeking a valid configuration", || crate::workflow::judge(model))?;
         let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
+        // Counting finds the core and dead features on its way.
+        let valid_interactions = (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?;
         Ok(Summary {
             features: model.features().len(),
             variables: model.cnf().variables(),
@@ -112,7 +114,7 @@ impl Inspect {
             core_features: owned(judge.core_features()),
             dead_features: owned(judge.dead_features()),
             t: criterion.strength,
-            valid_interactions: (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?,
+            valid_interactions,
             groups: criterion.groups,
             snapshot: Snapshot::of(model),
         })

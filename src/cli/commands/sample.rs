@@ -10,10 +10,11 @@ use crate::cli::output::{emit, named_file, say};
 use crate::cli::renames::RenameArguments;
 use crate::cli::request::GoalArguments;
 use crate::cli::sampler_settings::SamplerSettings;
+use crate::cli::watchdog::exit_unless_result_within;
 use crate::cli::{Verdict, changes};
 use crate::coverage::{Coverage, Witness, read_products};
 use crate::sample::{Format, Sample, SampleOutput};
-use crate::samplers::Sampler;
+use crate::samplers::{Budget, Sampler};
 use crate::stability::{FeatureChanges, Renames, compare};
 use crate::support::control::Control;
 use crate::support::error::{ErrorKind, Locate, Result, bail, error};
@@ -68,11 +69,16 @@ fn sampler_help() -> String {
 impl SampleCommand {
     pub fn execute(self, samplers: &Samplers, control: &Control) -> Result<Verdict> {
         let request = self.goal.request()?;
-        let goal = self.goal.resolve(&request, control)?;
         let settings = self.sampler_settings.values()?;
         let is_exploring = settings.get("explore").is_some_and(|explore| explore == true);
         let is_updating = !self.from.is_empty() && !is_exploring;
         let name = self.sampler.as_deref().unwrap_or(default_sampler(is_updating));
+        if name == default_sampler(false) {
+            let time = settings.get("time").and_then(|time| humantime::parse_duration(time.as_str()?).ok());
+            time.and_then(|time| Budget::Time(time).time_for_a_sample())
+                .inspect(|&time| exit_unless_result_within(time, control));
+        }
+        let goal = self.goal.resolve(&request, control)?;
         let sampler = samplers.for_goal(name, &settings, &goal)?;
         self.ensure_flags_fit(name, &*sampler, is_exploring)?;
 
@@ -111,7 +117,7 @@ impl SampleCommand {
         }
         format.caveat(Some(model)).inspect(|caveat| say!("warning: {caveat}"));
         say!("{}", describe_size(&drawn));
-        if let Some(file) = witness_file {
+        if let Some(file) = witness_file.filter(|_| is_written) {
             let missing = || error!(BadRequest, "there is no witness: the search for one had no time to start");
             let witness = drawn.outcome.witness.as_ref().ok_or_else(missing)?;
             file.write(|out| witness.write(model, out))?;

@@ -16,6 +16,12 @@ use crate::support::text::{counted, excerpt, first_few, some_of};
 /// So many rows without a fragment are named.
 const ROWS_SHOWN: usize = 10;
 
+/// The last words of names that mostly belong to a number or a string.
+const VALUE_WORDS: [&str; 24] = [
+    "ADDR", "ADDRESS", "BITS", "CFLAGS", "COUNT", "DELAY", "DIR", "FILENAME", "LDFLAGS", "LEN", "LENGTH", "LEVEL",
+    "MAX", "MAXLEN", "MIN", "MINLEN", "NAME", "NUM", "OFFSET", "PATH", "PREFIX", "SHIFT", "SIZE", "TIMEOUT",
+];
+
 /// What turns a row into its fragment. Fails unless each reads back as its row. The sample must
 /// be aligned to the model.
 pub(in crate::sample) fn writer(
@@ -25,8 +31,9 @@ pub(in crate::sample) fn writer(
 ) -> Result<impl Fn(&Row) -> String + Sync + use<>> {
     let spelling = spelling(sample.features(), format)?;
     let may_be_twins = |first, second| !sample.rows().rows().any(|row| row.has(first) && row.has(second));
-    let variables = variables(sample.features(), model, spelling, may_be_twins);
+    let mut variables = variables(sample.features(), model, spelling, may_be_twins);
     ensure_values_are_told(&variables, sample.features())?;
+    ensure_types_are_told(&variables, sample.features(), model)?;
 
     let is_derived = |&feature: &usize| {
         variables[feature].meaning == Meaning::Helper
@@ -40,6 +47,7 @@ pub(in crate::sample) fn writer(
         bail!(Unsupported, "`{name}` is no Kconfig symbol; choose another format");
     }
 
+    variables.iter_mut().for_each(quote_text);
     let fragments = Fragments { variables, symbols };
     fragments.ensure_faithful(sample, &Reader::new(sample.features(), model, spelling), model.is_some())?;
     Ok(move |row: &Row| fragments.text(row))
@@ -77,6 +85,32 @@ fn ensure_values_are_told(variables: &[Variable], features: &[String]) -> Result
     Ok(())
 }
 
+/// An extracted model that has neither types nor values does not tell a number from an option. Where a
+/// name suggests one, `=y` would most likely be wrong.
+fn ensure_types_are_told(variables: &[Variable], features: &[String], model: Option<&Model>) -> Result<()> {
+    let has_tree = model.is_some_and(|model| model.constraints().any(|constraint| constraint.in_tree));
+    let is_extracted = !has_tree || features.iter().any(|name| name.starts_with(PREFIX));
+    let tells = |it: &Variable| it.symbol_type.is_some() || it.value().is_some_and(|value| !is_tristate(value));
+    let suggests_value = |name: &&String| name.rsplit('_').next().is_some_and(|word| VALUE_WORDS.contains(&word));
+    let suspects = features.iter().filter(suggests_value).collect_vec();
+    if is_extracted && !suspects.is_empty() && !variables.iter().any(tells) {
+        bail!(
+            Unsupported,
+            "the names do not tell whether {} are options, numbers or strings; name a DIMACS model with types, \
+             such as `c 7 NAME nonbool` and `c 8 NAME bool`",
+            some_of(&suspects)
+        );
+    }
+    Ok(())
+}
+
+/// Spells a variable's value as a file does.
+fn quote_text(variable: &mut Variable) {
+    if let Some(text) = variable.value().filter(|value| !is_tristate(value) && !is_number(value)) {
+        variable.meaning = Meaning::Equals(format!("\"{}\"", unquoted(text)));
+    }
+}
+
 struct Fragments {
     variables: Vec<Variable>,
     /// The features of each symbol that is written.
@@ -91,8 +125,7 @@ impl Fragments {
             match self.value(features, row) {
                 None => {}
                 Some("n") => text.extend(["# ", symbol, " is not set\n"]),
-                Some(value) if is_tristate(value) || is_number(value) => text.extend([symbol, "=", value, "\n"]),
-                Some(value) => text.extend([symbol, "=\"", unquoted(value), "\"\n"]),
+                Some(value) => text.extend([symbol, "=", value, "\n"]),
             }
         }
         text
@@ -100,6 +133,12 @@ impl Fragments {
 
     /// The value of the symbol with these features, unless it is a number or string that they do not spell out.
     fn value(&self, features: &[usize], row: &Row) -> Option<&str> {
+        // Nearly every symbol is a plain option.
+        if let &[only] = features
+            && let Variable { meaning: Meaning::IsOn, symbol_type, .. } = &self.variables[only]
+        {
+            return (*symbol_type != Some(SymbolType::NonBool)).then_some(if row.has(only) { "y" } else { "n" });
+        }
         let all = || features.iter().map(|&feature| &self.variables[feature]);
         let selected = || features.iter().filter(|&&feature| row.has(feature)).map(|&feature| &self.variables[feature]);
         let is_on = selected().any(|it| it.meaning == Meaning::IsOn);
@@ -120,16 +159,20 @@ impl Fragments {
 
     /// Reads each fragment back. Without a model, nothing tells what Kconfig makes of the features that are left out.
     fn ensure_faithful(&self, sample: &Sample, reader: &Reader, has_model: bool) -> Result<()> {
-        let lost_in = |number: usize| -> Result<Vec<usize>> {
-            let row = &sample.rows()[number];
-            let read = reader.row(&self.text(row), true)?;
+        let places = self.symbols.iter().map(|it| reader.symbol_place(&self.variables[it[0]].symbol)).collect_vec();
+        let lost_in = |number: usize| {
+            let (row, mut settings) = (&sample.rows()[number], reader.no_settings());
+            for (features, &place) in self.symbols.iter().zip(&places) {
+                settings.known[place] = self.value(features, row);
+            }
+            let read = reader.row(&settings, true);
             let is_lost = |&feature: &usize| match read.decided.has(feature) {
                 true => read.selected.has(feature) != row.has(feature),
                 false => has_model,
             };
-            Ok((0..self.variables.len()).filter(is_lost).collect())
+            (0..self.variables.len()).filter(is_lost).collect()
         };
-        let lost: Vec<Vec<usize>> = (0..sample.size()).into_par_iter().map(lost_in).collect::<Result<_>>()?;
+        let lost: Vec<Vec<usize>> = (0..sample.size()).into_par_iter().map(lost_in).collect();
         let rows = lost.iter().positions(|features| !features.is_empty()).map(|row| row + 1).collect_vec();
         if !rows.is_empty() {
             let names = lost.iter().flatten().unique().map(|&feature| &sample.features()[feature]).collect_vec();

@@ -6,7 +6,7 @@ use super::tuning::{
     DEFAULT_EFFORT, LEAST_ROUNDS, LEAST_TIME_FOR_A_SAMPLE, REPRODUCIBLE_SEARCHES, WORK_PER_EFFORT, WORK_PER_EXTENT,
 };
 use crate::support::control::Control;
-use crate::support::error::{ErrorKind, Result, error};
+use crate::support::error::{Error, ErrorKind, Result, error};
 
 /// The work that one unit of effort buys on a problem of some [extent](crate::samplers::problem::Problem::extent).
 pub(crate) fn unit_of_effort(extent: f64) -> u64 {
@@ -27,6 +27,17 @@ impl Default for Budget {
     fn default() -> Self {
         Self::Effort(DEFAULT_EFFORT)
     }
+}
+
+impl Budget {
+    /// How long a first sample may take.
+    pub(crate) fn time_for_a_sample(self) -> Option<Duration> {
+        if let Self::Time(time) = self { Some(time.max(LEAST_TIME_FOR_A_SAMPLE)) } else { None }
+    }
+}
+
+pub(crate) fn out_of_time(time: Duration) -> Error {
+    error!(BadRequest, "there is no complete sample yet after {}; allow more time", humantime::format_duration(time))
 }
 
 /// A budget that is being spent.
@@ -50,14 +61,11 @@ impl BudgetMeter {
 
     /// Runs work without which there is no sample, and fails if the time is up before it ends.
     pub fn before_first_sample<T>(&self, control: &Control, work: impl FnOnce(&Control) -> Result<T>) -> Result<T> {
-        let Budget::Time(time) = self.budget else { return work(control) };
-        work(&control.until(self.start.checked_add(time.max(LEAST_TIME_FOR_A_SAMPLE)))).map_err(|error| {
-            if error.kind() != ErrorKind::Interrupted || control.is_stopped() {
-                return error;
-            }
-            let time = humantime::format_duration(time);
-            error!(BadRequest, "the time of {time} ran out before a first sample was complete; allow more")
-        })
+        let Some(time) = self.budget.time_for_a_sample() else { return work(control) };
+        match work(&control.until(self.start.checked_add(time))) {
+            Err(error) if error.kind() == ErrorKind::Interrupted && !control.is_stopped() => Err(out_of_time(time)),
+            ended => ended.inspect(|_| control.note_result()),
+        }
     }
 
     /// How many searches to run side by side.

@@ -11,7 +11,7 @@ use crate::model::Lit;
 use crate::samplers::search::{Interaction, Targets, for_each_unique};
 use crate::solver::cost;
 use crate::solver::{Exclusion, Propagator, undo};
-use crate::support::bits::{self, BitMatrix, Bits, Matrix};
+use crate::support::bits::{self, BitMatrix, Bits, Matrix, Row};
 use crate::support::control::Control;
 use crate::support::seed::Random;
 
@@ -32,7 +32,20 @@ impl ImplicationCounts {
     /// The key that sorts interactions with more consequences first. It is noisy, so that
     /// repeated searches see other candidates.
     fn rank(&self, literals: &[Lit], random: &mut Random) -> Reverse<u32> {
-        Reverse(literals.iter().map(|literal| self.0[literal.index()]).sum::<u32>() * (16 + random.next_u32() % 8))
+        Reverse(self.total(literals) * (16 + random.next_u32() % 8))
+    }
+
+    /// The `seed` of a row, or else a literal of the row that has more consequences by itself.
+    pub fn strongest(&self, seed: &Interaction, row: &Row) -> Interaction {
+        let literals = (0..self.0.len() / 2).map(|variable| Lit::new(variable, row.has(variable)));
+        let strongest = literals.max_by_key(|&literal| self.total(&[literal]));
+        strongest
+            .filter(|&it| self.total(&[it]) > self.total(seed))
+            .map_or(seed.clone(), |it| [it].into_iter().collect())
+    }
+
+    fn total(&self, literals: &[Lit]) -> u32 {
+        literals.iter().map(|literal| self.0[literal.index()]).sum()
     }
 
     pub fn sort(&self, interactions: &mut [Interaction], random: &mut Random) {

@@ -14,6 +14,7 @@ mod tuning;
 use std::num::NonZeroUsize;
 
 pub use budget::Budget;
+pub(crate) use budget::out_of_time;
 pub(super) use budget::{BudgetMeter, unit_of_effort};
 pub(super) use shrinking::Shrinking;
 

@@ -34,7 +34,8 @@ impl<'a> Shrinking<'a> {
         let (rules, targets, mut random) =
             (problem.rules(&draft.propagator), problem.targets(draft), seed::random(seed));
         let implications = ImplicationCounts::new(rules.propagator, targets.features);
-        let mut seeds = draft.seeds.clone();
+        let mut seeds =
+            draft.seeds.iter().map(|(row, seed)| implications.strongest(seed, &draft.rows[*row])).collect_vec();
         implications.sort(&mut seeds, &mut random);
         let (witness, _) = find_clique(rules.propagator, &seeds, draft.rows.height(), 0, &mut random, &meter.control);
         Self { rules, targets: targets.into(), implications, random, rows: draft.rows.clone(), witness }
@@ -171,26 +172,21 @@ impl<'a> Portfolio<'a> {
         let work = (meter.spent / ROUND_SHARE).clamp(self.round, self.round.max(LONGEST_ROUND));
         let descend = |search: &mut Search| {
             let (start, mut best) = (search.work(), None);
-            while best.as_ref().is_none_or(|best: &BitMatrix| best.height() > floor) && search.close_gaps(start + work)
-            {
-                best = Some(search.rows());
+            while best.is_none_or(|size| size > floor) && search.close_gaps(start + work) {
+                best = Some(search.size());
                 search.drop_cheapest_row(0);
             }
             (best, search.work() - start)
         };
-        let (found, spent): (Vec<Option<BitMatrix>>, Vec<u64>) = self.searches.par_iter_mut().map(descend).unzip();
+        let (sizes, spent): (Vec<Option<usize>>, Vec<u64>) = self.searches.par_iter_mut().map(descend).unzip();
         meter.spent += spent.into_iter().max().unwrap_or(work);
-        let (leader, rows) = found
-            .into_iter()
-            .enumerate()
-            .filter_map(|(lane, rows)| Some((lane, rows?)))
-            .min_by_key(|(_, rows)| rows.height())?;
+        let (_, leader) = sizes.into_iter().enumerate().filter_map(|(lane, size)| Some((size?, lane))).min()?;
         for lane in 0..self.searches.len() {
             if self.searches[lane].size() > self.searches[leader].size() {
                 self.searches[lane] = self.searches[leader].clone();
                 self.searches[lane].reseed(random.next_u64());
             }
         }
-        Some(rows)
+        Some(self.searches[leader].complete_rows())
     }
 }

@@ -47,7 +47,7 @@ impl<'a> HillClimb<'a> {
     }
 
     pub fn rows(&self) -> BitMatrix {
-        self.table.living_rows().select_rows(0..self.edited)
+        self.table.rows().select_rows(0..self.edited)
     }
 
     /// Tries edits for about `work` nanoseconds.

@@ -2,7 +2,9 @@
 //! cover what it alone had.
 
 mod anchors;
+mod checkpoint;
 mod climbing;
+mod estimate;
 mod repair;
 mod scanner;
 mod scores;
@@ -16,6 +18,7 @@ use itertools::Itertools;
 use rand::{Rng, RngExt};
 
 pub(super) use anchors::Anchors;
+use checkpoint::Checkpoint;
 pub(super) use climbing::HillClimb;
 use repair::Repair;
 use scanner::Scanner;
@@ -24,11 +27,11 @@ use scores::Scores;
 use table::Table;
 pub(super) use targets::Targets;
 pub(super) use tuning::Thresholds;
-use tuning::{FORBIDDEN, MAX_STEPS, ROWS_TRIED, SOLVER_EVERY, TABU_TENURE, WEIGHT_INCREMENT, WIDE_EVERY};
+use tuning::{FORBIDDEN, MAX_STEPS, ROWS_TRIED, SOLVER_EVERY, TABU_TENURE, WEIGHT_INCREMENT};
 
 use crate::model::{Cnf, Lit, literals_to_row};
 use crate::solver::{Propagator, Solver, cost};
-use crate::support::bits::{self, BitMatrix, Bits, RowSet, SetBuf, vectorized};
+use crate::support::bits::{BitMatrix, Bits, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
 use crate::support::error::Result;
 use crate::support::seed::{self, Random};
@@ -51,7 +54,10 @@ pub(super) struct Search<'a> {
     anchors: Arc<Anchors>,
     /// For each row, the part of its losses that is prices.
     priced: Vec<i64>,
+    /// Whether a step chooses among the rows that need the fewest flips, however cheap the others are.
+    prefers_few_flips: bool,
     table: Table,
+    checkpoint: Checkpoint,
     scores: Scores,
     scanner: Scanner,
     repair: Repair,
@@ -87,6 +93,8 @@ impl<'a> Search<'a> {
             scores,
             anchors: Arc::default(),
             priced: vec![0; height],
+            prefers_few_flips: false,
+            checkpoint: Checkpoint::of(&table),
             scanner: Scanner::new(&table),
             repair: Repair::new(rules.propagator),
             targets,
@@ -111,10 +119,6 @@ impl<'a> Search<'a> {
     /// The number of rows.
     pub fn size(&self) -> usize {
         self.table.alive().count()
-    }
-
-    pub fn rows(&self) -> BitMatrix {
-        self.table.living_rows()
     }
 
     /// The rows that are not dropped, by their first numbers.
@@ -151,7 +155,8 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Edits rows until no gap is left, or until the work done reaches `work`. Says whether none is left.
+    /// Edits rows until no gap is left, or until the work done reaches `work`. Says whether none is
+    /// left, and then the rows are the new [checkpoint](Self::complete_rows).
     pub fn close_gaps(&mut self, work: u64) -> bool {
         vectorized(
             #[inline(always)]
@@ -161,6 +166,9 @@ impl<'a> Search<'a> {
                 }
             },
         );
+        if self.scores.gaps.is_empty() {
+            self.checkpoint.update(&self.table);
+        }
         self.scores.gaps.is_empty()
     }
 
@@ -172,56 +180,12 @@ impl<'a> Search<'a> {
         let gap = self.random.random_range(0..self.scores.gaps.len());
         let literals = self.scores.gaps[gap].literals.clone();
         self.repair.require(self.rules.propagator, &literals);
-        self.narrow(&literals);
-        self.estimate();
+        self.estimate(&literals);
         let Some((row, score)) = self.best_row().or_else(|| self.by_solver()) else { return };
         if score <= 0 {
             self.scores.raise(gap, WEIGHT_INCREMENT);
         }
         self.apply(row);
-    }
-
-    /// Chooses the rows that this step looks at. In a tall table, a row that has a part of the gap
-    /// is nearly always the best, so most steps spare themselves the others.
-    #[inline(always)]
-    fn narrow(&mut self, gap: &[Lit]) {
-        self.near.assign(self.table.alive());
-        if self.table.height() > self.rules.thresholds.tall && !self.steps.is_multiple_of(WIDE_EVERY) {
-            self.near.fill(0);
-            gap.iter().for_each(|&literal| self.near.unite(self.table.rows_with(literal)));
-        }
-    }
-
-    /// Fills in the gains and the least costs, from the flips that the gap itself forces.
-    #[inline(always)]
-    fn estimate(&mut self) {
-        self.costs.fill(0);
-        self.gains.fill(0);
-        for &literal in self.repair.forced() {
-            let losses = self.scores.losses(literal.variable());
-            for (word, (&rows, &near)) in self.table.rows_with(!literal).iter().zip(self.near.words()).enumerate() {
-                for row in bits::ones_in(rows & near).map(|bit| 64 * word + bit) {
-                    self.costs[row] += i64::from(losses[row]);
-                }
-                self.work += cost::summing_losses((rows & near).count_ones());
-            }
-        }
-        for gap in &self.scores.gaps {
-            let (mut is_helped, mut is_hindered) = (false, false);
-            for &literal in &gap.literals {
-                is_helped |= self.repair.forces(literal);
-                is_hindered |= self.repair.forces(!literal);
-            }
-            if is_helped && !is_hindered {
-                self.scratch.assign(&self.near);
-                for &literal in gap.literals.iter().filter(|&&literal| !self.repair.forces(literal)) {
-                    self.scratch.intersect(self.table.rows_with(literal));
-                }
-                self.scratch.ones().for_each(|row| self.gains[row] += i64::from(gap.weight));
-                self.work += cost::summing_gains(self.scratch.count());
-            }
-        }
-        self.work += cost::scoring(self.scores.gaps.len(), self.table.height(), self.near.count());
     }
 
     /// Repairs the most promising rows, and leaves the flips of the best in `chosen`.
@@ -273,15 +237,14 @@ impl<'a> Search<'a> {
             return None;
         };
         is_solved.then_some(())?;
-        let mut flipped = literals_to_row(&assignment);
-        flipped.iter_mut().zip(self.table.row(row).words()).for_each(|(new, old)| *new ^= old);
-        self.chosen = flipped.ones().collect();
+        self.chosen = literals_to_row(&assignment).differing(self.table.row(row)).ones().collect();
         self.chosen.iter().all(|&variable| self.scores.losses(variable)[row] < FORBIDDEN / 2).then_some((row, 0))
     }
 
     /// Flips the chosen variables of a row.
     #[inline(always)]
     fn apply(&mut self, row: usize) {
+        self.checkpoint.note_edit(row);
         self.scanner.around(&self.table, &self.targets, row, &self.chosen, &mut self.scores.losing(row));
         for &variable in &self.chosen {
             self.table.flip(row, variable);
@@ -292,8 +255,7 @@ impl<'a> Search<'a> {
             }
         }
         self.scanner.around(&self.table, &self.targets, row, &self.chosen, &mut self.scores.gaining(row));
-        let values = self.table.row(row);
-        self.scores.gaps.retain(|gap| !gap.literals.iter().fold(true, |all, literal| all & literal.holds_in(values)));
+        self.scores.forget_gaps_in(self.table.row(row));
 
         let until = self.steps + self.random.random_range(TABU_TENURE);
         for &variable in self.chosen.iter().filter(|&&variable| variable < self.table.features()) {

@@ -7,6 +7,7 @@ use super::scanner::{Interaction, Listener, Scanner};
 use super::table::Table;
 use super::targets::Targets;
 use crate::model::Lit;
+use crate::support::bits::Row;
 use crate::support::control::Control;
 use crate::support::error::Result;
 
@@ -93,6 +94,12 @@ impl Scores {
         let gap = &mut self.gaps[gap];
         gap.weight += amount;
         self.weights.insert(key(gap.literals.iter().copied()), gap.weight);
+    }
+
+    /// Takes the interactions that `row` has off the list of gaps.
+    #[inline(always)]
+    pub fn forget_gaps_in(&mut self, row: &Row) {
+        self.gaps.retain(|gap| !gap.literals.iter().fold(true, |all, literal| all & literal.holds_in(row)));
     }
 
     /// The listener for the interactions that `row` is about to lose.

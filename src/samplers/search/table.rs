@@ -71,9 +71,9 @@ impl Table {
         &self.alive
     }
 
-    /// A copy of the rows that are not dropped.
-    pub fn living_rows(&self) -> BitMatrix {
-        self.rows.select_rows(self.alive.ones())
+    /// All rows, dropped ones included.
+    pub fn rows(&self) -> &BitMatrix {
+        &self.rows
     }
 
     #[inline(always)]
@@ -111,6 +111,14 @@ impl Table {
     pub fn drop_row(&mut self, row: usize) {
         self.alive.discard(row);
         (0..self.columns.height()).for_each(|literal| self.columns[literal].discard(row));
+    }
+
+    pub fn revive_row(&mut self, row: usize) {
+        self.alive.add(row);
+        for variable in 0..self.rows.width() {
+            let literal = self.literal(row, variable);
+            self.columns[literal].add(row);
+        }
     }
 
     /// Among the `wanted` variables of one block, those on which no row of `within` agrees with

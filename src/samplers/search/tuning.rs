@@ -22,6 +22,9 @@ pub const ROWS_TRIED: usize = 16;
 /// In a tall table, one step in so many looks at all rows, so that no row is out of reach.
 pub const WIDE_EVERY: u64 = 32;
 
+/// Where only the rows that need the fewest flips are priced, so many are. Fewer make worse moves.
+pub const CLOSEST_ROWS: usize = 48;
+
 /// Of the steps in which no repair works, one in so many asks the solver, which costs as much as all of them.
 pub const SOLVER_EVERY: u32 = 32;
 
@@ -41,13 +44,13 @@ pub struct Thresholds {
     pub least_window: usize,
     /// With more rows than this, scoring them all is most of a step.
     pub tall: usize,
-    /// Construction gives up beyond so many rows.
-    pub max_rows: usize,
+    /// Pricing all rows reads a column for each forced literal, which pays up to so many words.
+    pub priced_words: usize,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { max_cells: 8 << 20, least_window: 256, tall: 256, max_rows: usize::MAX }
+        Self { max_cells: 8 << 20, least_window: 256, tall: 256, priced_words: 24_000 }
     }
 }
 

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use super::tuning::{COSTLY_REPAIR_ORDERS, FLIP_PRICE, REPAIR_ORDERS};
 use crate::model::{Lit, LiteralSet, literals_to_row};
 use crate::sample::{Sample, positions};
-use crate::samplers::problem::Problem;
+use crate::samplers::problem::{Draft, Problem};
 use crate::samplers::search::Anchors;
 use crate::solver::{LANES, Solver};
 use crate::support::bits::{BitMatrix, Bits, Matrix, Row, RowSet, SetBuf};
+use crate::support::error::Result;
 use crate::support::seed;
 
 /// The earlier rows in the reduced variables. The kept rows come first, each anchored to an earlier
@@ -46,16 +47,22 @@ pub(super) fn anchors(problem: &Problem, earlier: &Sample) -> Anchors {
     Anchors { values: ordered, prices }
 }
 
+/// A complete sample that starts with the mended anchors.
+pub(super) fn draft(problem: &Problem, anchors: &Anchors) -> Result<Draft> {
+    let control = &problem.task.control;
+    let mended = control.waiting_for("mending the earlier rows", || repair(problem, anchors));
+    problem.construct(mended, problem.task.seed, control)
+}
+
 /// For each anchor, a satisfiable set of literals that decides all earlier features and changes few.
 /// New features stay open.
-pub(super) fn repair(problem: &Problem, anchors: &Anchors) -> Matrix<LiteralSet> {
+fn repair(problem: &Problem, anchors: &Anchors) -> Matrix<LiteralSet> {
     let cnf = &problem.reduction.cnf;
     let (known, open): (Vec<usize>, Vec<usize>) =
         (0..cnf.variables()).partition(|&variable| anchors.prices.get(variable).is_some_and(|&price| price > 0));
     let decided = LiteralSet::of(2 * cnf.variables(), known.iter().flat_map(|&variable| Lit::both(variable)));
-    let (fresh, kept) = (Solver::new(cnf), problem.kept_rows());
-    let propagator = fresh.propagator();
-    let orders = if fresh.has_weak_propagation() { COSTLY_REPAIR_ORDERS } else { REPAIR_ORDERS };
+    let (propagator, kept) = (&problem.propagator, problem.kept_rows());
+    let orders = if problem.reduction.has_weak_propagation { COSTLY_REPAIR_ORDERS } else { REPAIR_ORDERS };
 
     let repair_batch = |first: usize| {
         let rows = first..anchors.values.height().min(first + LANES);

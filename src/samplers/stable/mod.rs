@@ -15,7 +15,6 @@ use super::compact::{Budget, BudgetMeter, Compact, Shrinking, checked_limit, uni
 use super::problem::{Draft, Problem};
 use super::search::{Anchors, Search, Thresholds};
 use super::{Configurable, Outcome, Sampler, Task};
-use crate::coverage::Judge;
 use crate::model::Lit;
 use crate::sample::{Sample, positions};
 use crate::stability::compare;
@@ -23,7 +22,7 @@ use crate::support::bits::{BitMatrix, Bits, Row, RowSet};
 use crate::support::error::{Result, bail};
 use tuning::{
     DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, MAX_EDITED_CELLS,
-    WORK_PER_CELL,
+    MAX_SURPLUS, WORK_PER_CELL,
 };
 
 /// The sampler that follows a model through time.
@@ -97,7 +96,7 @@ impl Stable {
     pub(super) fn sample_with(&self, task: &Task, thresholds: Thresholds) -> Result<Outcome> {
         let slack = checked_slack(self.slack)?;
         let Some(earlier) = task.earlier else {
-            let first = self.compact().sample_with(task, thresholds)?;
+            let first = self.compact(self.full_effort()).sample_with(task, thresholds)?;
             let settled = self.sample_with(&Task { earlier: Some(&first.sample), ..task.clone() }, thresholds)?;
             return Ok(Outcome { witness: first.witness, ..settled });
         };
@@ -105,36 +104,51 @@ impl Stable {
         let problem = Problem::new(task, thresholds)?;
         let anchors = carrying::anchors(&problem, earlier);
         let carried = anchors.values.height();
-        let repair = || task.control.waiting_for("mending the earlier rows", || carrying::repair(&problem, &anchors));
-        let (fresh, draft) =
-            rayon::join(|| fresh_rows(&problem), || problem.construct(repair(), task.seed, &task.control));
-        let (fresh, draft) = (fresh?, draft?);
+        let carry_all = || -> Result<_> {
+            let draft = carrying::draft(&problem, &anchors)?;
+            Ok((self.edit(&problem, &draft, &anchors, carried)?, draft))
+        };
+        let (fresh, carried_over) = rayon::join(|| fresh_rows(&problem, ESTIMATING_EFFORT, |_, _| false), carry_all);
+        let (fresh, (mut rows, draft)) = (fresh?, carried_over?);
         let needed = fresh.height() as f64;
         let most = limit.min((needed + slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
-        let as_sample = |rows| Sample::new(task.model.features().clone(), problem.reduction.expand(rows));
-        let rows = self.edit(&problem, &draft, anchors, most)?;
+        if carried > most.saturating_mul(MAX_SURPLUS) {
+            let first = anchors.first(most * MAX_SURPLUS);
+            rows = self.edit(&problem, &carrying::draft(&problem, &first)?, &first, most)?;
+        } else if carried > most {
+            rows = self.edit(&problem, &draft, &anchors, most)?;
+        }
         Ok(if rows.height() <= most {
-            as_sample(&rows)
+            problem.sample(&rows)
         } else if fresh.height() <= limit {
-            in_order_of(earlier, &as_sample(&fresh), task)?
+            in_order_of(earlier, &problem.sample(&fresh), task)?
         } else {
-            self.within_limit(task, earlier, &as_sample(&draft.rows.select_rows(0..carried.min(limit))))?
+            self.within_limit(
+                &problem,
+                limit,
+                earlier,
+                &problem.sample(&draft.rows.select_rows(0..carried.min(limit))),
+            )?
         }
         .into())
     }
 
-    /// The sampler for when there is nothing to build on.
-    fn compact(&self) -> Compact {
-        let budget = Budget::Effort(self.effort.saturating_mul(FIRST_EFFORT_FACTOR));
-        Compact { budget, limit: self.limit, explore: false }
+    /// The effort of a search that has nothing to build on.
+    fn full_effort(&self) -> u32 {
+        self.effort.saturating_mul(FIRST_EFFORT_FACTOR)
+    }
+
+    fn compact(&self, effort: u32) -> Compact {
+        Compact { budget: Budget::Effort(effort), limit: self.limit, explore: false }
     }
 
     /// The step when the limit is below the estimate of what the model needs: a complete sample if
     /// a full search finds one, and else the `mended` rows with as much more as fits.
-    fn within_limit(&self, task: &Task, earlier: &Sample, mended: &Sample) -> Result<Sample> {
-        let searched = self.compact().sample(&Task { seed: 0, ..task.clone() })?.sample;
-        if Judge::new(task.model.clone())?.measure(&searched, task.criterion, 0, &task.control)?.is_complete() {
-            return in_order_of(earlier, &searched, task);
+    fn within_limit(&self, problem: &Problem, limit: usize, earlier: &Sample, mended: &Sample) -> Result<Sample> {
+        let task = problem.task;
+        let searched = fresh_rows(problem, self.full_effort(), |size, bound| size <= limit || bound > limit)?;
+        if searched.height() <= limit {
+            return in_order_of(earlier, &problem.sample(&searched), task);
         }
         let known = positions(mended.features(), earlier.features()).iter().positions(Option::is_some).collect_vec();
         let pin = |(place, row): (usize, &Row)| {
@@ -142,36 +156,39 @@ impl Stable {
             old_values.chain(task.kept.get(place).into_iter().flatten().copied()).collect()
         };
         let kept: Vec<Vec<Lit>> = mended.rows().rows().enumerate().map(pin).collect();
-        Ok(self.compact().sample(&Task { kept: &kept, ..task.clone() })?.sample)
+        // Only the cells of new features and of new rows are left to search.
+        let free = 1.0 - (mended.size() * known.len()) as f64 / (limit * mended.features().len()) as f64;
+        let effort = (free * f64::from(self.full_effort())).ceil() as u32;
+        Ok(self.compact(effort).sample(&Task { kept: &kept, ..task.clone() })?.sample)
     }
 
-    /// Drops the rows that the draft added, and old ones beyond `most`, as far as edits allow.
-    fn edit(&self, problem: &Problem, draft: &Draft, anchors: Anchors, most: usize) -> Result<BitMatrix> {
+    /// Drops the rows that the draft added, and then any until only `target` are left, as far as edits allow.
+    fn edit(&self, problem: &Problem, draft: &Draft, anchors: &Anchors, target: usize) -> Result<BitMatrix> {
         let (task, carried) = (problem.task, anchors.values.height());
         let cells = draft.rows.height() * problem.reduction.features;
         let is_untouched = || (0..carried).all(|row| anchors.departures(row, &draft.rows[row]).is_empty());
-        let is_final = draft.rows.height() <= carried.min(most) && is_untouched();
-        if is_final || cells > MAX_EDITED_CELLS {
+        if (draft.rows.height() <= target && is_untouched()) || cells > MAX_EDITED_CELLS {
             return Ok(draft.rows.clone());
         }
         let rules = problem.rules(&draft.propagator);
         let mut search =
             Search::new(rules, problem.targets(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
-        search.anchor(anchors);
+        search.stay_near(anchors);
         let patience = u64::from(self.effort) * (unit_of_effort(problem.extent(draft)) + WORK_PER_CELL * cells as u64);
+        let surplus = draft.rows.height().saturating_sub(target);
         // An added row that takes the place of a spent one still changes less than one row more does.
-        for (first_droppable, target) in [(carried, carried), (task.kept.len(), carried.min(most))] {
+        for (first_droppable, target) in [(carried, carried), (task.kept.len(), target)] {
             while search.size() > target {
-                task.control.checkpoint("editing configurations", draft.rows.height() - search.size(), 0)?;
-                let mut attempt = search.clone();
-                if !(attempt.drop_cheapest_row(first_droppable) && attempt.close_gaps(search.work() + patience)) {
+                task.control.checkpoint("editing configurations", draft.rows.height() - search.size(), surplus)?;
+                let end = search.work() + patience;
+                if !(search.drop_cheapest_row(first_droppable) && search.close_gaps(end)) {
+                    search.roll_back();
                     break;
                 }
-                search = attempt;
             }
         }
-        search.return_to_anchors();
-        Ok(search.rows().select_rows(in_place(search.alive())))
+        search.return_to(anchors);
+        Ok(search.complete_rows().select_rows(in_place(search.alive())))
     }
 }
 
@@ -186,18 +203,18 @@ fn in_order_of(earlier: &Sample, fresh: &Sample, task: &Task) -> Result<Sample> 
     Ok(Sample::new(fresh.features().clone(), fresh.rows().select_rows(order)))
 }
 
-/// A quickly made sample, whose size stands for what the model needs. It depends on the model and
-/// the kept rows alone, so that a step on its own output finds nothing to drop.
-fn fresh_rows(problem: &Problem) -> Result<BitMatrix> {
+/// A sample whose size stands for what the model needs. It depends on the model and the kept rows alone,
+/// so that a step on its own output finds nothing to drop. Its size and its lower bound may end the search.
+fn fresh_rows(problem: &Problem, effort: u32, is_settled: impl Fn(usize, usize) -> bool) -> Result<BitMatrix> {
     let control = problem.task.control.silenced();
     let draft = problem.construct(problem.kept_rows(), 0, &control)?;
-    let mut meter = BudgetMeter::start(Budget::Effort(ESTIMATING_EFFORT), &control);
+    let mut meter = BudgetMeter::start(Budget::Effort(effort), &control);
     if draft.rows.height() * problem.reduction.features > problem.thresholds.max_cells {
         return Ok(draft.rows);
     }
     meter.unit = unit_of_effort(problem.extent(&draft));
     let mut shrinking = Shrinking::new(problem, &draft, 0, &meter);
-    shrinking.run(&mut meter, |_, _, _| false);
+    shrinking.run(&mut meter, |size, bound, _| is_settled(size, bound));
     Ok(shrinking.rows)
 }
 

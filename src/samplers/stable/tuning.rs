@@ -27,8 +27,11 @@ pub const FLIP_PRICE: i32 = 8;
 /// An invalid row is repaired in this many orders of its variables, and the closest result wins.
 pub const REPAIR_ORDERS: usize = 6;
 
-/// The same where each order takes a search with conflicts: one order, and its reverse.
-pub const COSTLY_REPAIR_ORDERS: usize = 2;
+/// The same where each order takes a search with conflicts.
+pub const COSTLY_REPAIR_ORDERS: usize = 1;
 
-/// Each attempt copies four bytes for each row and feature. With more of those than this, added rows stay.
+/// Old rows are dropped one at a time, and from at most so many times as many as may stay. The rest go unseen.
+pub const MAX_SURPLUS: usize = 8;
+
+/// Editing keeps four bytes for each row and feature. With more of those than this, added rows stay.
 pub const MAX_EDITED_CELLS: usize = 32 << 20;

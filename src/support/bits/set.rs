@@ -318,6 +318,17 @@ pub trait Bits {
         self.words().iter().zip(other.words()).map(|(a, b)| (a ^ b).count_ones() as usize).sum()
     }
 
+    /// The members that only one of the two sets has.
+    fn differing(&self, other: &Self) -> SetBuf<Self> {
+        self.words().iter().zip(other.words()).map(|(a, b)| a ^ b).collect()
+    }
+
+    /// Whether `other` has every member, and room for it.
+    #[inline(always)]
+    fn is_subset(&self, other: &Self) -> bool {
+        self.count_common(other) == self.count()
+    }
+
     /// Whether the two sets share a member.
     #[inline(always)]
     fn meets(&self, other: &Self) -> bool {
