@@ -34,6 +34,8 @@ pub mod model;
 
 mod solver;
 
+pub mod counting;
+
 pub mod sample;
 
 pub mod coverage;

@@ -35,7 +35,7 @@ pub struct SamplerSettings {
     #[arg(long, value_name = "N")]
     passes: Option<NonZeroUsize>,
 
-    /// random: how many configurations to draw [default: 40]
+    /// random, uniform: how many configurations to draw [default: 40]
     #[arg(long, value_name = "N")]
     size: Option<NonZeroUsize>,
 

@@ -59,6 +59,8 @@ pub(super) struct ExperimentFile {
     pub publish_host: Option<bool>,
     /// Whether the first model of each history is sampled once more, as if it had not changed [default: true]
     pub noise_floor: Option<bool>,
+    /// Whether the table of versions has the exact number of valid configurations [default: false]
+    pub count: Option<bool>,
     /// The wall time that a job may take, such as "10min"
     #[serde(default, with = "humantime_serde")]
     #[schemars(with = "Option<String>")]

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::counts;
 use super::ordering::{Ordering, OrderingJob};
 use super::packed::{SampleId, SampleReader};
 use super::plan::{Plan, Shard};
@@ -130,8 +131,9 @@ impl ResultFolder {
             runs.iter_mut().for_each(|run| run.host.clear());
         }
         runs.sort_by(|a, b| a.started.cmp(&b.started));
+        let counts = counts::stored(&plan, &self.store)?;
         let series = tracks.par_iter().zip(records).map(|(track, records)| self.series(track, records));
-        Ok(Results { series: series.collect::<Result<_>>()?, orderings, runs, plan })
+        Ok(Results { series: series.collect::<Result<_>>()?, orderings, counts, runs, plan })
     }
 
     fn orderings(&self, plan: &Plan) -> Result<Vec<Ordering>> {

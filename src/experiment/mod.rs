@@ -14,6 +14,7 @@
 //! # Ok::<(), sampline::Error>(())
 //! ```
 
+mod counts;
 mod dataset;
 mod example;
 mod execute;
@@ -42,6 +43,7 @@ mod track;
 mod treatments;
 mod worker;
 
+pub(crate) use counts::Count;
 pub(crate) use example::write_example;
 pub(crate) use file::schema;
 pub use folder::ResultFolder;

@@ -46,6 +46,9 @@ pub struct Plan {
     /// Whether the results name the machines that made them.
     #[serde(default)]
     pub publish_host: bool,
+    /// Whether the valid configurations of each version are counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub count: bool,
 }
 
 impl Plan {

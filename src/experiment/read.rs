@@ -148,6 +148,7 @@ impl Reader<'_> {
             datasets: self.locator.into_used(),
             published: file.published.clone(),
             publish_host: file.publish_host.unwrap_or(false),
+            count: file.count.unwrap_or(false),
         }
         .without_credentials();
         let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);

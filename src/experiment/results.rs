@@ -1,13 +1,15 @@
 //! What a run yields.
 
+use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
+use super::counts::Count;
 use super::ordering::Ordering;
 use super::packed::SampleId;
-use super::plan::{Plan, Subject, Treatment};
+use super::plan::{Plan, Subject, Treatment, VersionRecord};
 use super::status::Status;
 use super::store::Key;
 use crate::process::Limits;
@@ -21,6 +23,8 @@ pub struct Results {
     pub series: Vec<Series>,
     /// One per product line and prioritizer, in that order.
     pub(crate) orderings: Vec<Ordering>,
+    /// What counting has found, by the key of the model.
+    pub(crate) counts: BTreeMap<Key, Count>,
     /// The runs that the records come from, oldest first.
     pub(crate) runs: Vec<RunRecord>,
 }
@@ -48,6 +52,11 @@ impl Results {
     /// What a series sampled, and how.
     pub fn describe(&self, series: &Series) -> (&Subject, &Treatment) {
         (&self.plan.subjects[series.subject], &self.plan.treatments[series.treatment])
+    }
+
+    /// What counting has found for a version, if it was asked for and has been tried.
+    pub(crate) fn count_of(&self, version: &VersionRecord) -> Option<&Count> {
+        self.counts.get(version.model.as_ref().ok()?)
     }
 
     /// The number of jobs of all kinds.

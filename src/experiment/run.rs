@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
+use super::counts;
 use super::execute::Executor;
 use super::folder::ResultFolder;
 use super::packed::SampleId;
@@ -68,7 +69,8 @@ impl Experiment {
             due_steps(track, records, None).into_iter().map(move |step| track.shard(step, count) + 1)
         });
         let orderings = self.due_orderings(folder, None).into_iter().map(|job| job.number % count + 1);
-        Shard::new(1, count).map(|_| due.chain(orderings).sorted_unstable().dedup().collect())
+        let counts = counts::due(&self.plan, &folder.store)?.into_iter().map(|model| model.number % count + 1);
+        Shard::new(1, count).map(|_| due.chain(orderings).chain(counts).sorted_unstable().dedup().collect())
     }
 
     /// Removes the records of the samplers and prioritizers with these labels, so that the next run does them again.
@@ -95,6 +97,7 @@ impl Experiment {
     /// were. A job that fails becomes a record, and the run goes on.
     pub fn run(&self, folder: &ResultFolder, shard: Option<Shard>, control: &Control) -> Result<usize> {
         self.register(folder)?;
+        counts::count_due((&self.plan, &self.inputs), &folder.store, shard, self.memory_budget, control)?;
         let tracks = self.plan.tracks();
         let records = folder.records(&tracks)?;
         let due = tracks.iter().zip(&records).map(|(track, records)| due_steps(track, records, shard)).collect_vec();

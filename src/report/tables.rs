@@ -7,7 +7,7 @@ use super::cells::Cell;
 use super::frame::Frame;
 use super::statistics::{deviation, quartiles};
 use super::{Table, comparisons, orderings};
-use crate::experiment::{Plan, Results, SampleRecord, Series};
+use crate::experiment::{Count, Plan, Results, SampleRecord, Series};
 use crate::support::average::mean;
 use crate::support::error::Result;
 
@@ -91,16 +91,21 @@ fn similarity(results: &Results, _: &[Cell]) -> Result<Table> {
 
 fn versions(results: &Results, _: &[Cell]) -> Result<Table> {
     let subjects = results.plan.subjects.iter().enumerate();
-    Frame::new(subjects.flat_map(|(at, subject)| subject.versions.iter().map(move |version| (at, version))))
-        .subject(&results.plan, |&(at, _)| at)
-        .column("version", |&(_, version)| version.name.as_str())
-        .count("feature_count", |(_, version)| version.model.is_ok().then_some(version.features))
-        .count("clause_count", |(_, version)| version.model.is_ok().then_some(version.clauses))
-        .count("features_added", |(_, version)| version.change.map(|change| change.features_added))
-        .count("features_removed", |(_, version)| version.change.map(|change| change.features_removed))
-        .count("clauses_changed", |(_, version)| version.change.map(|change| change.clauses_changed))
-        .column("file_hash", |(_, version)| version.file.to_string())
-        .finish("versions", None)
+    let mut frame =
+        Frame::new(subjects.flat_map(|(at, subject)| subject.versions.iter().map(move |version| (at, version))))
+            .subject(&results.plan, |&(at, _)| at)
+            .column("version", |&(_, version)| version.name.as_str())
+            .count("feature_count", |(_, version)| version.model.is_ok().then_some(version.features))
+            .count("clause_count", |(_, version)| version.model.is_ok().then_some(version.clauses))
+            .count("features_added", |(_, version)| version.change.map(|change| change.features_added))
+            .count("features_removed", |(_, version)| version.change.map(|change| change.features_removed))
+            .count("clauses_changed", |(_, version)| version.change.map(|change| change.clauses_changed))
+            .column("file_hash", |(_, version)| version.file.to_string());
+    if results.plan.count {
+        // As text, since the numbers outgrow every numeric type.
+        frame = frame.column("valid_configurations", |(_, version)| results.count_of(version).and_then(Count::digits));
+    }
+    frame.finish("versions", None)
 }
 
 fn stability(results: &Results, cells: &[Cell]) -> Result<Table> {

@@ -16,6 +16,7 @@ mod search;
 mod stable;
 #[cfg(test)]
 mod tests;
+mod uniform;
 mod yasa;
 
 use std::ops::RangeInclusive;
@@ -27,6 +28,7 @@ pub use ordered_walk::{Chvatal, Icpl};
 pub(crate) use problem::quick_pairs;
 pub use random::Random;
 pub use stable::Stable;
+pub use uniform::Uniform;
 pub use yasa::Yasa;
 
 use crate::coverage::{Criterion, Demand, MAX_STRENGTH, Witness};

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::goal::Goal;
 use super::settings::{SettingValues, parse, properties};
-use crate::samplers::{Chvatal, Compact, Configurable, Icpl, IncLing, Random, Sampler, Stable, Yasa};
+use crate::samplers::{Chvatal, Compact, Configurable, Icpl, IncLing, Random, Sampler, Stable, Uniform, Yasa};
 use crate::support::error::{Result, bail, error};
 use crate::support::text::did_you_mean;
 
@@ -47,6 +47,7 @@ impl Default for Samplers {
             built_in::<IncLing>("incling"),
             built_in::<Yasa>("yasa"),
             built_in::<Random>("random"),
+            built_in::<Uniform>("uniform"),
         ])
     }
 }

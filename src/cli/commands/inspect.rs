@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::history::{GitArguments, VersionArguments};
 use crate::cli::request::{CriterionArguments, in_groups};
+use crate::counting::Space;
 use crate::coverage::{Criterion, Group};
 use crate::model::Model;
 use crate::model::history::{Change, History, Revisions, Snapshot, Version};
@@ -20,7 +21,7 @@ use crate::cli::Verdict;
 use crate::cli::changes::some_names;
 use crate::cli::output::{print, print_json, say};
 use crate::support::control::Control;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 use crate::support::files::{Digest, is_tree};
 use crate::support::text::{aligned, counted};
 
@@ -37,6 +38,10 @@ pub struct Inspect {
     /// Do not count interactions, which is most of the work on a large model
     #[arg(long, conflicts_with = "strength")]
     quick: bool,
+
+    /// Count the valid configurations exactly; a model that is too hard for that is refused
+    #[arg(long)]
+    count: bool,
 
     /// Print the result as JSON; it has every name
     #[arg(long)]
@@ -66,6 +71,12 @@ struct Summary {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     groups: Vec<Group>,
     valid_interactions: Option<u64>,
+    /// In decimal, since it outgrows the numbers that readers of JSON keep exact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    valid_configurations: Option<String>,
+    /// Why there is no such number, for a model that is too hard.
+    #[serde(skip)]
+    refusal: Option<Error>,
     #[serde(skip)]
     snapshot: Snapshot,
 }
@@ -91,7 +102,8 @@ impl Inspect {
         if self.is_git() || is_tree(&self.path) {
             return self.inspect_history(&request, control);
         }
-        let summary = self.summarize(request.narrow(request.read_model(&self.path)?)?, request.criterion(), control)?;
+        let model = request.narrow(request.read_model(&self.path)?)?;
+        let summary = self.summarize(model, request.criterion(), false, control)?;
         if self.json { print_json(&summary) } else { print(summary.text()) }?;
         Ok(Verdict::Passed)
     }
@@ -100,10 +112,16 @@ impl Inspect {
         self.git || Revisions::from(self.revisions.clone()).is_given()
     }
 
-    fn summarize(&self, model: Model, criterion: Criterion, control: &Control) -> Result<Summary> {
+    /// A version of a history that is too hard to count is still described.
+    fn summarize(&self, model: Model, criterion: Criterion, is_version: bool, control: &Control) -> Result<Summary> {
         let judge = control.waiting_for("seeking a valid configuration", || crate::workflow::judge(model))?;
         let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
+        let (valid_configurations, refusal) = match self.count.then(|| Space::of(model, control)).transpose() {
+            Ok(space) => (space.map(|space| space.count().to_string()), None),
+            Err(error) if is_version => (None, Some(error)),
+            Err(error) => return Err(error),
+        };
         Ok(Summary {
             features: model.features().len(),
             variables: model.cnf().variables(),
@@ -113,6 +131,8 @@ impl Inspect {
             dead_features: owned(judge.dead_features()),
             t: criterion.strength,
             valid_interactions: (!self.quick).then(|| judge.valid_interactions(&criterion, control)).transpose()?,
+            valid_configurations,
+            refusal,
             groups: criterion.groups,
             snapshot: Snapshot::of(model),
         })
@@ -134,7 +154,7 @@ impl Inspect {
                 history.model(version, request.scope.unwrap_or_default()).and_then(|it| request.narrow_version(it));
             let summarize = |model| {
                 let criterion = request.criterion().within(&model);
-                self.summarize(model, criterion, &control.silenced())
+                self.summarize(model, criterion, true, &control.silenced())
             };
             Ok((version.digest, model.and_then(summarize)))
         };
@@ -152,7 +172,7 @@ impl Inspect {
                 "{}, {} distinct\n\n{}",
                 counted(steps.len(), "version"),
                 HumanCount(distinct.len() as u64),
-                table(&steps)
+                table(&steps, self.count)
             ))?;
         }
         let errors = steps.iter().filter_map(|step| step.error.as_ref()).unique().collect_vec();
@@ -181,13 +201,15 @@ impl Summary {
         rows.extend(self.valid_interactions.map(|count| {
             ("valid interactions", format!("{} at t = {}{}", HumanCount(count), self.t, in_groups(&self.groups)))
         }));
+        rows.extend(self.valid_configurations.as_deref().map(|digits| ("configurations", in_full(digits))));
         rows.iter().map(|(label, value)| format!("{label:20}{value}")).join("\n")
     }
 }
 
 impl<'a> Step<'a> {
     fn new(version: &'a Version, summary: &'a Result<Summary>, last_sound: &mut Option<&'a Summary>) -> Self {
-        let (summary, error) = (summary.as_ref().ok(), summary.as_ref().err().map(ToString::to_string));
+        let error = summary.as_ref().map_or_else(Some, |summary| summary.refusal.as_ref()).map(ToString::to_string);
+        let summary = summary.as_ref().ok();
         let pair = summary.and_then(|summary| Some((last_sound.replace(summary)?, summary)));
         let newly_dead = |(before, now): (&Summary, &'a Summary)| {
             let were_dead: FxHashSet<&String> = before.dead_features.iter().collect();
@@ -198,7 +220,7 @@ impl<'a> Step<'a> {
     }
 
     fn changes(&self) -> String {
-        let Some(change) = &self.change else { return self.error.as_ref().map_or("", |_| "unreadable").to_owned() };
+        let Some(change) = &self.change else { return self.summary.map_or("unreadable", |_| "").to_owned() };
         let dead = self.newly_dead_features.iter().flatten().map(ToString::to_string).collect_vec();
         let lists = [("added", &change.added_features), ("removed", &change.removed_features), ("now dead", &dead)];
         let named = lists
@@ -215,7 +237,7 @@ impl<'a> Step<'a> {
 }
 
 /// A row for each version that differs from the one before.
-fn table(steps: &[Step]) -> String {
+fn table(steps: &[Step], is_counted: bool) -> String {
     let row = |step: &Step| {
         let counts = step.summary.map_or([None; 5], |summary| {
             let sizes = [summary.features, summary.clauses, summary.core_features.len(), summary.dead_features.len()];
@@ -223,10 +245,29 @@ fn table(steps: &[Step]) -> String {
             [features, clauses, core, dead, summary.valid_interactions]
         });
         let counts = counts.map(|count| count.map(|count| HumanCount(count).to_string()).unwrap_or_default());
+        let digits = step.summary.and_then(|summary| summary.valid_configurations.as_deref());
+        let configurations = is_counted.then(|| digits.map(in_brief).unwrap_or_default());
         let changes = step.changes();
         (step.change.is_none() || !changes.is_empty())
-            .then(|| itertools::chain!([step.version.to_owned()], counts, [changes]))
+            .then(|| itertools::chain!([step.version.to_owned()], counts, configurations, [changes]))
     };
-    let header = ["version", "features", "clauses", "core", "dead", "interactions", "changes"];
-    aligned(header, steps.iter().filter_map(row), |column| (1..=5).contains(&column))
+    let mut header = vec!["version", "features", "clauses", "core", "dead", "interactions"];
+    header.extend(is_counted.then_some("configurations"));
+    let numbers = 1..header.len();
+    header.push("changes");
+    aligned(header, steps.iter().filter_map(row), |column| numbers.contains(&column))
+}
+
+/// A decimal number, as `1,200` if it fits a machine word, and else cut off to the form `5.07e57`.
+fn in_brief(digits: &str) -> String {
+    match digits.parse() {
+        Ok(number) => HumanCount(number).to_string(),
+        Err(_) => format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1),
+    }
+}
+
+/// The same, followed by all digits where some are cut off.
+fn in_full(digits: &str) -> String {
+    let brief = in_brief(digits);
+    if digits.parse::<u64>().is_ok() { brief } else { format!("{brief}: {digits}") }
 }

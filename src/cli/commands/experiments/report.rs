@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::cli::choices::one_of;
-use crate::experiment::{ResultFolder, Results, Status};
+use crate::experiment::{Count, ResultFolder, Results, Status};
 use crate::report::{Report, Selection, export};
 use crate::sample::Format;
 use itertools::Itertools;
@@ -137,6 +137,9 @@ pub fn publish(
         let ((subject, treatment), reason) =
             (results.describe(series), record.job.reason.as_deref().unwrap_or_default());
         say!("{}: {} on {} {version}: {reason}", record.job.status, treatment.label, subject.name);
+    }
+    for reason in results.counts.values().filter_map(Count::reason).sorted().take(SHOWN) {
+        say!("warning: a version has no `valid_configurations`: {reason}");
     }
     let pending = pending.len() + results.pending_orderings();
     if pending > 0 {
