@@ -48,6 +48,12 @@ impl<'a> Meter<'a> {
         self.steps
     }
 
+    /// Shows progress during `work` that counts no steps.
+    pub fn waiting_for<T>(&self, activity: &str, work: impl FnOnce() -> T) -> T {
+        self.control.waiting_for(activity, work)
+    }
+
+    /// Notes work that is done.
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps += steps as u64;
         if self.steps > self.budget.steps {
@@ -71,6 +77,7 @@ impl<'a> Meter<'a> {
         ensure_room((self.bytes * tuning::MEMORY_HEADROOM) as f64, "counting the configurations")
     }
 
+    /// Notes that memory which was kept is free again.
     pub fn release(&mut self, bytes: usize) {
         self.bytes -= bytes as u64;
     }

@@ -8,6 +8,7 @@ use crate::solver::{Propagator, simplify, undo};
 use crate::support::bits::{Bits, Row, SetBuf};
 use crate::support::error::Result;
 
+/// Clauses over the features, which come first, and helpers.
 pub(super) struct Formula {
     pub cnf: Cnf,
     /// The features, and helpers that have one value in each configuration.
@@ -18,7 +19,8 @@ pub(super) struct Formula {
 pub(super) fn preprocess(cnf: &Cnf, features: usize, meter: &mut Meter) -> Result<Formula> {
     let mut cnf = cnf.clone();
     for _ in 0..tuning::PREPROCESSING_ROUNDS {
-        cnf = simplify(&probed(&cnf, features, meter)?, features);
+        let probed = probed(&cnf, features, meter)?;
+        cnf = meter.waiting_for("simplifying the model", || simplify(&probed, features));
     }
     Ok(with_short_clauses(&cnf, defined_variables(&cnf, features, meter)?))
 }
@@ -87,6 +89,7 @@ fn probed(cnf: &Cnf, features: usize, meter: &mut Meter) -> Result<Cnf> {
             trail.clear();
             propagator.add_clause(&mut vec![!literal]);
             assignment.assign(propagator.root());
+            meter.spend(assignment.len())?;
         }
     }
     let mut result = Cnf::new(cnf.variables());

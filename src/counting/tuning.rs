@@ -1,10 +1,10 @@
 //! The constants of counting.
 
-/// Goes up whenever a configuration may get another rank, or a refused model a count. Stored counts and
+/// Goes up whenever a configuration may get another rank, or a refused model a count. Stored refusals and
 /// the samples of `uniform` are then redone.
 pub(crate) const REVISION: u32 = 1;
 
-/// About half a minute, and over a hundred times what any real model that can be counted has needed.
+/// About half a minute. The real models that can be counted at all need under a fiftieth of it.
 pub(super) const MAX_STEPS: u64 = 10_000_000_000;
 
 /// A search that does not end takes about as long to fill this as to use up its steps.

@@ -1,10 +1,11 @@
 //! `sampline inspect`.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use crate::cli::history::{GitArguments, VersionArguments};
 use crate::cli::request::{CriterionArguments, in_groups};
-use crate::counting::Space;
+use crate::counting::{Budget, Space};
 use crate::coverage::{Criterion, Group};
 use crate::model::Model;
 use crate::model::history::{Change, History, Revisions, Snapshot, Version};
@@ -23,6 +24,7 @@ use crate::cli::output::{print, print_json, say};
 use crate::support::control::Control;
 use crate::support::error::{Error, Result};
 use crate::support::files::{Digest, is_tree};
+use crate::support::memory;
 use crate::support::text::{aligned, counted};
 
 /// Describe a model, or what changed along a history
@@ -117,7 +119,8 @@ impl Inspect {
         let judge = control.waiting_for("seeking a valid configuration", || crate::workflow::judge(model))?;
         let model = judge.model();
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
-        let (valid_configurations, refusal) = match self.count.then(|| Space::of(model, control)).transpose() {
+        let count = || if is_version { count_in_turn(model, control) } else { Space::of(model, control) };
+        let (valid_configurations, refusal) = match self.count.then(count).transpose() {
             Ok(space) => (space.map(|space| space.count().to_string()), None),
             Err(error) if is_version => (None, Some(error)),
             Err(error) => return Err(error),
@@ -181,6 +184,13 @@ impl Inspect {
         }
         Ok(Verdict::passed_if(errors.is_empty()))
     }
+}
+
+/// Versions are counted side by side, but only as many as could all use up their budget.
+fn count_in_turn(model: &Model, control: &Control) -> Result<Space> {
+    static MEMORY: LazyLock<memory::Budget> = LazyLock::new(|| memory::Budget::new(memory::capacity()));
+    let _share = MEMORY.reserve(Budget::default().peak_bytes());
+    Space::of(model, control)
 }
 
 impl Summary {
