@@ -19,6 +19,7 @@ const REVISIONS: &[(&str, u32, u64)] = &[
     ("incling", 2, 0x3ba6_b383_0c5a_1a88),
     ("yasa", 2, 0x15be_a98f_c50a_483a),
     ("random", 2, 0x21d1_eed4_b862_ec37),
+    ("uniform", 1, 0x3daf_5b6e_3eec_de10),
 ];
 
 /// The digest of a sampler's samples along two histories and of a hard formula, under each setting that it takes.
