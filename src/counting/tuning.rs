@@ -4,7 +4,7 @@
 /// the samples of `uniform` are then redone.
 pub(crate) const REVISION: u32 = 1;
 
-/// About half a minute. The real models that can be counted at all need under a fiftieth of it.
+/// About half a minute. Of the public benchmark models, all but Linux take under a second.
 pub(super) const MAX_STEPS: u64 = 10_000_000_000;
 
 /// A search that does not end takes about as long to fill this as to use up its steps.

@@ -60,7 +60,7 @@ impl Sampler for Uniform {
             task.control.checkpoint("sampling", rows.height(), size)?;
             let rank = below(space.count(), &mut random);
             if seen.insert(rank.clone()) {
-                rows.push(&space.configuration(rank));
+                rows.push(space.configuration(rank));
             }
         }
         Ok(Sample::new(features.clone(), rows).into())
