@@ -4,7 +4,7 @@ mod support;
 
 use std::collections::BTreeSet;
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use sampline::Control;

@@ -102,7 +102,7 @@ fn rows_without_a_config_are_refused_by_number() {
 
 #[test]
 fn a_model_without_types_gets_a_warning() {
-    assert!(with_model("U, SIZE", "2").succeed(&TO_KCONFIG).stderr.contains("warning: without a model that has types"));
+    assert!(with_model("U, V", "2").succeed(&TO_KCONFIG).stderr.contains("warning: without a model that has types"));
     assert!(!with_model("U bool, SIZE nonbool", "2").succeed(&TO_KCONFIG).stderr.contains("warning"));
 }
 
@@ -213,5 +213,5 @@ fn a_name_that_suggests_a_number_needs_types() {
     sandbox.refuse(&command, &["`CONFIG_PASSWORD_MINLEN`", "do not tell", "nonbool"]);
     assert!(!sandbox.path("out").exists());
     let typed = with_model("CONFIG_LOGIN bool, CONFIG_PASSWORD_MINLEN nonbool 6", "-2 1, -1 2");
-    assert_eq!(written(&typed, "kconfig"), ["# CONFIG_LOGIN is not set", "CONFIG_LOGIN=y"]);
+    assert_eq!(written(&typed, "kconfig"), ["CONFIG_LOGIN=y"]);
 }

@@ -196,11 +196,12 @@ fn kconfig_values_map_to_the_variables_of_each_extractor() {
         assert_eq!(rows.decided(0).filter(|(_, is_on)| *is_on).map(|(name, _)| name).join(" "), selected);
 
         let sandbox = Sandbox::new();
-        rows.into_complete().unwrap().write_as(sandbox.path("out"), Format::Kconfig, Some(&model)).unwrap();
-        let b = if names.starts_with("CONFIG_") { "y" } else { "m" };
-        assert!(
-            sandbox.read("out/00001.config").contains(&format!("CONFIG_A=y\nCONFIG_B={b}\n# CONFIG_C is not set\n"))
-        );
+        let written = rows.into_complete().unwrap().write_as(sandbox.path("out"), Format::Kconfig, Some(&model));
+        if names.ends_with("CONFIG_SIZE") {
+            assert_eq!(written.unwrap_err().kind(), sampline::ErrorKind::Unsupported);
+        } else {
+            assert!(sandbox.read("out/00001.config").contains("CONFIG_A=y\nCONFIG_B=m\n# CONFIG_C is not set\n"));
+        }
         assert_eq!(Sample::parse_as("CONFIG_NEW=y\n", None, Some(&model)).unwrap_err().kind(), UnknownName);
     }
 }

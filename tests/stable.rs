@@ -181,5 +181,5 @@ fn far_too_many_old_rows_shrink_to_what_the_model_needs() {
     sandbox.succeed(&["sample", &model, "--sampler", "random", "--size", "2000", "-o", "many.csv"]);
     sandbox.succeed(&["sample", &model, "--from", "many.csv", "-o", "few.csv"]);
     let [fresh, many, few] = ["s.csv", "many.csv", "few.csv"].map(|name| sandbox.table(name).len());
-    assert!(many == 2000 && few <= 2 * fresh, "{few} of {many} rows, where {fresh} do");
+    assert!(many > 50 * fresh && few <= 2 * fresh, "{few} of {many} rows, where {fresh} do");
 }

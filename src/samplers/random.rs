@@ -51,9 +51,7 @@ impl Sampler for Random {
 
     fn sample(&self, task: &Task) -> Result<Outcome> {
         task.ensure_supported_by(self)?;
-        if self.size == 0 {
-            bail!(BadRequest, "`size` must be 1 or more");
-        }
+        ensure_some_rows(self.size)?;
         let features = task.model.features().len();
         crate::support::memory::ensure_room(self.size as f64 * features as f64 / 2.0, "a random sample of this size")?;
         let mut solver = Solver::new(task.model.cnf());
@@ -79,4 +77,8 @@ impl Sampler for Random {
         }
         Ok(Sample::from_solutions(task.model, rows.iter().map(|row| &**row)).into())
     }
+}
+
+pub(super) fn ensure_some_rows(size: usize) -> Result<()> {
+    if size == 0 { bail!(BadRequest, "`size` must be 1 or more") } else { Ok(()) }
 }

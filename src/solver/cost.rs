@@ -71,10 +71,16 @@ pub fn summing_gains(rows: usize) -> u64 {
     10 + rows as u64
 }
 
-/// The rest of scoring a move: a look at each gap, clearing the scores, and ranking the rows.
+/// Clearing the costs of all rows, four to an instruction.
 #[inline(always)]
-pub fn scoring(gaps: usize, all_rows: usize, ranked_rows: usize) -> u64 {
-    (50 + 6 * gaps + all_rows / 4 + ranked_rows) as u64
+pub fn clearing(rows: usize) -> u64 {
+    rows as u64 / 4
+}
+
+/// The rest of scoring a move: a look at each gap, and ranking the rows.
+#[inline(always)]
+pub fn scoring(gaps: usize, rows: usize) -> u64 {
+    (50 + 6 * gaps + rows) as u64
 }
 
 /// Finding the best of the ranked rows, four to an instruction.

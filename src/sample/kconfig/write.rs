@@ -96,7 +96,7 @@ fn ensure_types_are_told(variables: &[Variable], features: &[String], model: Opt
     if is_extracted && !suspects.is_empty() && !variables.iter().any(tells) {
         bail!(
             Unsupported,
-            "the names do not tell whether {} are options, numbers or strings; name a DIMACS model with types, \
+            "the names do not tell options from numbers and strings, as for {}; name a DIMACS model with types, \
              such as `c 7 NAME nonbool` and `c 8 NAME bool`",
             some_of(&suspects)
         );

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rand::Rng;
+
 use super::Search;
 use super::table::{Block, SPAN};
 use super::tuning::{CLOSEST_ROWS, FORBIDDEN, WIDE_EVERY};
@@ -39,6 +41,7 @@ impl Search<'_> {
     #[inline(always)]
     fn price_all_rows(&mut self) {
         self.costs.fill(0);
+        self.work += cost::clearing(self.costs.len());
         for &literal in self.repair.forced() {
             let losses = self.scores.losses(literal.variable());
             for (word, (&rows, &near)) in self.table.rows_with(!literal).iter().zip(self.near.words()).enumerate() {
@@ -58,15 +61,15 @@ impl Search<'_> {
         let flips = |row: usize, &(index, variables, values): &(usize, Block, Block)| {
             self.table.blocks(index)[row].zip(values, |a, b| a ^ b).zip(variables, |a, b| a & b)
         };
-        let salt = self.steps.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // A rank is the number of flips, and then the row, scrambled so that ties fall at random.
+        let salt = u64::from(self.random.next_u32());
         let mut ranked = Vec::with_capacity(self.near.count());
         for row in self.near.ones() {
             let mut counts = Block::default();
             for block in &forced {
                 counts = counts.zip(flips(row, block), |count, word| count + u64::from(word.count_ones()));
             }
-            let tie_breaker = (row as u64 ^ salt >> 40) & 0xffff_ffff;
-            ranked.push(Reverse(counts.0.iter().sum::<u64>() << 32 | tie_breaker));
+            ranked.push(Reverse(counts.0.iter().sum::<u64>() << 32 | (row as u64 ^ salt)));
         }
         self.work += cost::counting_flips(self.repair.forced().len(), ranked.len(), forced.len());
 
@@ -75,7 +78,7 @@ impl Search<'_> {
         while wanted > 0
             && let Some(Reverse(rank)) = ranked.pop()
         {
-            let row = ((rank ^ salt >> 40) & 0xffff_ffff) as usize;
+            let row = (rank ^ salt) as u32 as usize;
             self.costs[row] = 0;
             for block in &forced {
                 for bit in flips(row, block).0.ones() {
@@ -122,6 +125,6 @@ impl Search<'_> {
                 self.work += cost::summing_gains(self.scratch.count());
             }
         }
-        self.work += cost::scoring(self.scores.gaps.len(), self.table.height(), self.near.count());
+        self.work += cost::scoring(self.scores.gaps.len(), self.near.count());
     }
 }
