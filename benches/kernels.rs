@@ -31,7 +31,7 @@ fn calls(bench: &mut Bench, initial_features: usize) -> Result<()> {
         let sampler = samplers.named(name, &SettingValues::new())?;
         group.bench_function(name, |timer| timer.iter(|| sampler.sample(&task).unwrap()));
     }
-    let sample = Yasa { passes: 1 }.sample(&task)?.sample;
+    let sample = Yasa::default().sample(&task)?.sample;
     let earlier = Stable::default().sample(&task)?.sample;
     let step = Task { earlier: Some(&earlier), ..Task::new(&next, &pairwise) };
     group.bench_function("stable, one step", |timer| timer.iter(|| Stable::default().sample(&step).unwrap()));

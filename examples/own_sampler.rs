@@ -19,7 +19,7 @@ struct BestOf {
 
 impl Sampler for BestOf {
     fn sample(&self, task: &Task) -> Result<Outcome> {
-        let draw = |attempt| Yasa { passes: 1 }.sample(&Task { seed: task.seed + attempt, ..task.clone() });
+        let draw = |attempt| Yasa::default().sample(&Task { seed: task.seed + attempt, ..task.clone() });
         (1..self.tries.get()).try_fold(draw(0)?, |best, attempt| {
             Ok(std::cmp::min_by_key(best, draw(attempt)?, |outcome| outcome.sample.size()))
         })

@@ -12,7 +12,7 @@
 //! let model = Model::parse("p cnf 3 1\n-1 2 0\n", "tiny.dimacs", FeatureScope::Concrete)?;
 //! let pairwise = Criterion::t_wise(2);
 //! let task = Task::new(&model, &pairwise);
-//! let sample = Yasa { passes: 1 }.sample(&task)?.sample;
+//! let sample = Yasa::default().sample(&task)?.sample;
 //!
 //! let coverage = Judge::new(model.clone())?.measure(&sample, &pairwise, 0, &task.control)?;
 //! assert!(coverage.is_valid() && coverage.is_complete());

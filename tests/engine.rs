@@ -44,7 +44,7 @@ proptest! {
     fn t_wise_samplers_are_valid_and_complete(small in small_models(), t in 1..=4_usize, seed: u64, shuffle: bool) {
         let (model, criterion, valid) = (small.parsed(), Criterion::t_wise(t), small.configurations());
         let seen = if shuffle { model.shuffled(seed) } else { model.clone() };
-        let samplers: [&dyn Sampler; 5] = [&Chvatal, &Icpl, &IncLing, &Yasa { passes: 1 }, &Yasa { passes: 3 }];
+        let samplers: [&dyn Sampler; 5] = [&Chvatal, &Icpl, &IncLing, &Yasa::default(), &Yasa { passes: 3, ..Yasa::default() }];
         for sampler in samplers.into_iter().filter(|sampler| sampler.strengths().contains(&t)) {
             let sample = sampler.sample(&Task { seed, ..Task::new(&seen, &criterion) }).unwrap().sample;
             let rows = rows_of(&sample.aligned_to(&model).unwrap());

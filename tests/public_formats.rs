@@ -17,7 +17,7 @@ fn read(name: &str) -> Model {
 }
 
 fn pairwise_sample(model: &Model) -> Sample {
-    Yasa { passes: 1 }.sample(&Task::new(model, &Criterion::t_wise(2))).unwrap().sample
+    Yasa::default().sample(&Task::new(model, &Criterion::t_wise(2))).unwrap().sample
 }
 
 /// A sample that is valid and complete under both models has exactly the valid pairs of each.

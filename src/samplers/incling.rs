@@ -96,12 +96,13 @@ impl Uncovered {
         let counts = &self.counts;
         self.ranking.sort_by_key(|&feature| std::cmp::Reverse(counts[2 * feature] + counts[2 * feature + 1]));
         let rank = inverse(&self.ranking);
-        // The literals of the features that came earlier and are still unused.
+        // The literals of the features that came earlier and are still unused. A feature that the row
+        // merely implies is unused, and so takes a partner that could have served another.
         let mut waiting = LiteralSet::empty(self.partners.width());
-        let mut is_empty = true;
+        let constant = row.literals.clone();
         for place in 0..self.ranking.len() {
             let feature = self.ranking[place];
-            if row.literals.assigns(feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
+            if constant.assigns(feature) || self.counts[2 * feature] + self.counts[2 * feature + 1] == 0 {
                 continue;
             }
             let mut shared = self.partners[2 * feature].to_owned();
@@ -109,18 +110,18 @@ impl Uncovered {
             shared.intersect(&waiting);
             Lit::both(feature).into_iter().for_each(|literal| waiting.add(literal));
             while let Some(partner) = shared.ones().map(Lit::variable).min_by_key(|&other| rank[other]) {
-                if self.fix_pair([feature, partner], is_empty, |pair| row.add(pair)) {
-                    is_empty = false;
-                    for used in row.trail.drain(..).filter(|literal| literal.variable() < rank.len()) {
-                        waiting.discard(used);
-                        waiting.discard(!used);
-                    }
+                let used = self.fix_pair(feature, partner, row);
+                for (variable, _) in [feature, partner].into_iter().zip(used).filter(|&(_, is_used)| is_used) {
+                    Lit::both(variable).into_iter().for_each(|literal| waiting.discard(literal));
+                }
+                if used[0] {
                     break;
                 }
                 Lit::both(partner).into_iter().for_each(|literal| shared.discard(literal));
             }
         }
         // A feature's value may be missing although all its pairs are with fixed features.
+        let is_empty = row.trail.is_empty();
         let is_lonely = |literal: usize| {
             self.counts[literal] > 0
                 && self.partners[literal].meets(&row.literals)
@@ -130,23 +131,32 @@ impl Uncovered {
         !is_empty || (0..self.counts.len()).any(is_lonely)
     }
 
-    /// Offers `assume` the uncovered value combinations of two features, less covered values first.
-    fn fix_pair(&mut self, features: [usize; 2], is_empty: bool, mut assume: impl FnMut(&[Lit]) -> bool) -> bool {
-        let [first, second] = features.map(|feature| {
-            let wanted = Lit::new(feature, self.counts[2 * feature] >= self.counts[2 * feature + 1]);
+    /// Offers the row the uncovered value combinations of two features, less covered values first, until
+    /// it takes one. Says for each feature whether it is now used: fixed, or found to be forced.
+    fn fix_pair(&mut self, feature: usize, partner: usize, row: &mut GrowingRow) -> [bool; 2] {
+        let values = |feature: usize| {
+            let wanted = Lit::new(feature, self.counts[2 * feature] > self.counts[2 * feature + 1]);
             [wanted, !wanted]
-        });
-        itertools::iproduct!(first, second).any(|(a, b)| {
-            let is_uncovered = self.partners[a.index()].has(b);
-            let is_fixed = is_uncovered && assume(&[a, b]);
-            if is_uncovered && !is_fixed && is_empty {
+        };
+        let mut is_partner_forced = false;
+        for (theirs, own) in itertools::iproduct!(values(partner), values(feature)) {
+            if !self.partners[own.index()].has(theirs) {
+                continue;
+            } else if row.add(&[own, theirs]) {
+                return [true, true];
+            } else if row.trail.is_empty() {
                 // Nothing else stands in its way, so the pair is invalid.
-                for (one, other) in [(a, b), (b, a)] {
+                for (one, other) in [(own, theirs), (theirs, own)] {
                     self.partners[one.index()].discard(other);
                     self.counts[one.index()] -= 1;
                 }
+            } else if row.literals.has(!theirs) {
+                is_partner_forced = true;
+            } else if is_partner_forced {
+                row.add(&[!own]);
+                return [true, true];
             }
-            is_fixed
-        })
+        }
+        [false, is_partner_forced]
     }
 }

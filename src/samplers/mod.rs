@@ -3,14 +3,18 @@
 mod compact;
 mod construction;
 mod growing_row;
+mod hash_order;
 mod incidence;
 mod incling;
 mod kept;
 mod open_rows;
 mod ordered_walk;
+mod pending;
 mod prefixes;
 mod problem;
 mod random;
+mod random_order;
+mod ranked_rows;
 mod reduction;
 mod search;
 mod stable;
@@ -27,7 +31,7 @@ pub use ordered_walk::{Chvatal, Icpl};
 pub(crate) use problem::quick_pairs;
 pub use random::Random;
 pub use stable::Stable;
-pub use yasa::Yasa;
+pub use yasa::{Completion, Yasa};
 
 use crate::coverage::{Criterion, Demand, MAX_STRENGTH, Witness};
 use crate::model::{Lit, Model};

@@ -199,6 +199,11 @@ impl<'a> OpenRows<'a> {
             }
         }
     }
+
+    /// Whether each row carries a solution along, because propagation is not trusted.
+    pub fn carries_solutions(&self) -> bool {
+        self.solutions.is_some()
+    }
 }
 
 /// Complete sets of literals as rows with a bit per variable.

@@ -30,7 +30,7 @@ fn no_sampler_ignores_kept_rows() {
 fn settings_that_make_no_sample_are_refused() {
     let (model, pairwise) = (coffee(), Criterion::t_wise(2));
     let samplers: [&dyn Sampler; 5] = [
-        &Yasa { passes: 0 },
+        &Yasa { passes: 0, ..Yasa::default() },
         &Random { size: 0 },
         &Compact { limit: Some(0), ..Compact::default() },
         &Stable { limit: Some(0), ..Stable::default() },

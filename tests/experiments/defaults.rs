@@ -42,7 +42,7 @@ fn a_named_minimum_holds_for_every_sampler() {
 fn spelling_out_a_default_changes_no_seed_and_reruns_nothing() {
     let sandbox = history(2);
     let defaults = [
-        ("yasa", "passes = 1"),
+        ("yasa", "passes = 1\ncompletion = 'saved'"),
         ("random", "size = 40"),
         ("stable", "slack = 2\neffort = 3"),
         ("compact", "effort = 100\nexplore = false"),
