@@ -60,7 +60,7 @@ fn an_estimate_of_coverage_has_the_count_in_its_interval() {
 fn spelling_out_a_default_changes_no_seed_and_reruns_nothing() {
     let sandbox = history(2);
     let defaults = [
-        ("yasa", "passes = 1"),
+        ("yasa", "passes = 1\ncompletion = 'saved'"),
         ("random", "size = 40"),
         ("stable", "slack = 2\neffort = 3"),
         ("compact", "effort = 100\nexplore = false"),
