@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the samplers of Pett et al. against FeatureIDE's, and `compare` against scipy.
+"""Times the samplers of Pett et al. beyond their defaults, and `compare` against scipy.
 
 SAMPLINE_DATA names the public data. Needs numpy and scipy, and `cargo build --release` first.
 """
@@ -10,26 +10,16 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measuring import data, line, main, median_run, monthly_models, peer_figures, run
+from measuring import data, line, main, median_run, monthly_models, run
 from scipy.optimize import linear_sum_assignment
 
 
 def samplers(options: argparse.Namespace, scratch: Path) -> None:
-    """The first monthly BusyBox model: size, seconds of the whole process, FeatureIDE's seconds, factor"""
-    model, theirs = monthly_models(scratch, "model.xml")[0], peer_figures("FeatureIDE")
-    for name, flags in {
-        "Chvatal": ["chvatal"],
-        "ICPL": ["icpl"],
-        "IncLing": ["incling"],
-        "YASA, one pass": ["yasa"],
-        "YASA, default passes": ["yasa", "--passes", "5"],
-    }.items():
-        ours = median_run(options.binary, "sample", model, "-o", scratch / f"{name}.csv", "--sampler", *flags)
-        seconds = theirs[name][1]
-        line(name, ours.output.split()[0], f"{ours.seconds:.4f}", seconds, round(seconds / ours.seconds))
-    for name in "yasa", "icpl":
-        ours = median_run(options.binary, "sample", model, "-o", scratch / "t3.csv", "--sampler", name, "-t", 3)
-        line(f"{name}, t = 3", ours.output.split()[0], f"{ours.seconds:.3f}")
+    """The first monthly BusyBox model under further settings: size, seconds of the whole process"""
+    model = monthly_models(scratch, "model.xml")[0]
+    for flags in "yasa --passes 5", "yasa -t 3", "icpl -t 3":
+        ours = median_run(options.binary, "sample", model, "-o", scratch / f"{flags}.csv", "--sampler", *flags.split())
+        line(flags, ours.output.split()[0], f"{ours.seconds:.3f}")
 
 
 def matching(options: argparse.Namespace, scratch: Path) -> None:
