@@ -5,7 +5,7 @@ mod support;
 use std::process::Command;
 
 use itertools::Itertools;
-use support::{Sandbox, in_repository, number, public_data, read_table};
+use support::{Sandbox, in_repository, number, public_data, random_three_sat, read_table};
 
 #[test]
 #[ignore = "needs the public data"]
@@ -71,10 +71,9 @@ fn yasa_stays_near_the_least_size_without_constraints() {
 #[test]
 fn chvatal_and_icpl_part_ways_where_a_value_is_refused() {
     let sandbox = Sandbox::new();
-    let tree = (2..=60).map(|child| format!("-{child} {} 0\n", child / 2)).join("");
-    sandbox.write("tree.dimacs", format!("p cnf 60 59\n{tree}"));
+    sandbox.write("m.dimacs", random_three_sat(40, 1));
     for sampler in ["chvatal", "icpl"] {
-        sandbox.succeed(&["sample", "tree.dimacs", "--sampler", sampler, "-o", &format!("{sampler}.csv")]);
+        sandbox.succeed(&["sample", "m.dimacs", "--sampler", sampler, "-o", &format!("{sampler}.csv")]);
     }
     assert_ne!(sandbox.read("chvatal.csv"), sandbox.read("icpl.csv"));
 }
