@@ -13,7 +13,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import data, goal, line, main, median_run, run, table
+from measuring import data, line, main, median_run, run, table
 from pysat.solvers import Minisat22
 
 EXPERIMENT = Path(__file__).parent.parent / "experiments/linux-monthly.toml"
@@ -98,8 +98,8 @@ def backbone(options: argparse.Namespace, scratch: Path) -> None:
         start = time.perf_counter()
         fixed = fixed_by_minisat(variables, clauses)
         seconds = time.perf_counter() - start
+        assert len(summary["core_features"]) + len(summary["dead_features"]) == fixed
         line(variables, fixed, f"{made.seconds:.3f}", f"{seconds:.3f}")
-        goal("difference", abs(len(summary["core_features"]) + len(summary["dead_features"]) - fixed), high=0)
 
 
 def three_sat(options: argparse.Namespace, scratch: Path) -> None:

@@ -20,6 +20,10 @@ pub(super) const BATCH: usize = LANES;
 /// From so many clauses on, a whole solution is costly, and leaving out the needless clauses pays.
 const LARGE: usize = 100_000;
 
+/// A real model has a first solution after far less than one conflict for so many variables. On a formula that
+/// is harder, the backend finds the backbone sooner.
+const VARIABLES_PER_CONFLICT: usize = 16;
+
 /// What is known of a formula before any question.
 #[derive(Debug)]
 pub(super) struct Facts {
@@ -27,14 +31,18 @@ pub(super) struct Facts {
     pub root: Propagation,
     /// Where the samplers' solver starts. Nothing in it is believed.
     hints: Propagator,
+    is_hard: bool,
 }
 
 impl Facts {
     /// The facts of a formula, or `None` if it has no solution.
     pub fn of(cnf: &Cnf) -> Option<Self> {
-        let facts = Self { root: Propagation::of(cnf)?, hints: Propagator::new(cnf) };
-        let is_satisfiable = facts.oracle(cnf).solve(&[], |_| false).is_some();
-        is_satisfiable.then_some(facts)
+        let facts = Self { root: Propagation::of(cnf)?, hints: Propagator::new(cnf), is_hard: false };
+        let mut oracle = facts.oracle(cnf);
+        oracle.solve(&[], |_| false)?;
+        let is_hard = oracle.hints().conflicts() * VARIABLES_PER_CONFLICT > cnf.variables();
+        drop(oracle);
+        Some(Self { is_hard, ..facts })
     }
 
     pub fn oracle<'a>(&'a self, cnf: &'a Cnf) -> Oracle<'a> {
@@ -50,6 +58,8 @@ impl Facts {
         while let Some(lowest) = unseen.lowest() {
             let answers = if is_large {
                 vec![(lowest, oracle.solve_nearby(&[lowest]))]
+            } else if self.is_hard {
+                vec![(lowest, oracle.decide(&LiteralSet::of(2 * cnf.variables(), [lowest])))]
             } else {
                 // Literals far apart tend to be unrelated, so that one solution shows many others.
                 let sought: Vec<Lit> = unseen.ones().step_by(unseen.count().div_ceil(BATCH)).collect();
@@ -74,7 +84,7 @@ impl Facts {
             return facts;
         }
         let pruned = pruned(cnf, facts.root.literals());
-        Propagation::of(&pruned).map_or(facts, |root| Self { root, hints: Propagator::new(&pruned) })
+        Propagation::of(&pruned).map_or(facts, |root| Self { root, hints: Propagator::new(&pruned), ..*self })
     }
 }
 
@@ -165,7 +175,7 @@ impl<'a> Oracle<'a> {
     fn into_facts(mut self) -> Facts {
         self.prove_lemmas();
         let hints = self.hints.map_or_else(|| self.facts.hints.clone(), Solver::into_propagator);
-        Facts { root: self.root.into_owned(), hints }
+        Facts { root: self.root.into_owned(), hints, is_hard: self.facts.is_hard }
     }
 
     fn is_solution(&self, assignment: &LiteralSet) -> bool {

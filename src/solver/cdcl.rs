@@ -42,6 +42,8 @@ pub(super) struct Cdcl {
     indexed: usize,
     /// The clauses that were learned, until the caller takes them.
     pub learned: Vec<Vec<Lit>>,
+    /// The conflicts of all searches so far.
+    pub conflicts: usize,
 }
 
 /// A true literal after its place on the trail plus one, which is 0 for the caller's own.
@@ -81,6 +83,7 @@ impl Cdcl {
         while conflicts < patience.conflicts && undone < patience.undone {
             if let Err(trigger) = propagator.propagate(state, &mut self.trail, propagated) {
                 conflicts += 1;
+                self.conflicts += 1;
                 let conflict = self.analyze(propagator, state, trigger);
                 let mut clause: Vec<Lit> = conflict.iter().map(|&(_, literal)| !literal).collect();
                 self.learned.push(clause.clone());

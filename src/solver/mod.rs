@@ -89,6 +89,11 @@ impl<'a> Solver<'a> {
         std::mem::take(&mut self.cdcl.learned)
     }
 
+    /// How many conflicts its own searches have met.
+    pub fn conflicts(&self) -> usize {
+        self.cdcl.conflicts
+    }
+
     pub fn cnf(&self) -> &'a Cnf {
         self.cnf
     }

@@ -9,10 +9,11 @@ mod matching;
 mod renaming;
 
 pub(crate) use matching::MAX_TABLE_BYTES;
+use matching::Matching;
 pub use renaming::{FeatureChanges, Renames};
 
 use crate::sample::{Sample, positions};
-use crate::support::bits::Bits;
+use crate::support::bits::{BitMatrix, Bits};
 use crate::support::control::Control;
 use crate::support::error::Result;
 
@@ -89,10 +90,25 @@ pub fn differences<'a>(old: &'a Sample, new: &'a Sample) -> impl Fn(&Pair) -> Ve
 /// # Ok::<(), sampline::Error>(())
 /// ```
 pub fn compare(old: &Sample, new: &Sample, control: &Control) -> Result<Comparison> {
+    compare_by(old, new, |old, new| matching::match_rows(old, new, MAX_TABLE_BYTES, control))
+}
+
+/// Pairs the configurations in equal positions. That is at once, and a lower bound on the similarity.
+pub(crate) fn compare_in_place(old: &Sample, new: &Sample) -> Result<Comparison> {
+    let pairs = (0..old.size().min(new.size())).map(|row| (row, row)).collect();
+    compare_by(old, new, |_, _| Ok(Matching { pairs, slack: 0 }))
+}
+
+/// `match_rows` gets the rows of both samples over their shared features.
+fn compare_by(
+    old: &Sample,
+    new: &Sample,
+    match_rows: impl FnOnce(&BitMatrix, &BitMatrix) -> Result<Matching>,
+) -> Result<Comparison> {
     let in_new = positions(old.features(), new.features());
     let old_rows = old.rows().select_columns((0..in_new.len()).filter(|&column| in_new[column].is_some()));
     let new_rows = new.rows().select_columns(in_new.into_iter().flatten());
-    let matching = matching::match_rows(&old_rows, &new_rows, MAX_TABLE_BYTES, control)?;
+    let matching = match_rows(&old_rows, &new_rows)?;
     let pair = |(old, new): (usize, usize)| Pair { old, new, distance: old_rows[old].distance(&new_rows[new]) };
     let mut pairs: Vec<Pair> = matching.pairs.into_iter().map(pair).collect();
     pairs.sort_unstable();
@@ -103,4 +119,18 @@ pub fn compare(old: &Sample, new: &Sample, control: &Control) -> Result<Comparis
         larger_size: old.size().max(new.size()),
         slack: matching.slack,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comparison_in_place_is_exact_until_rows_move() {
+        let [old, edited, moved] =
+            ["A,B\n1,0\n0,1\n", "B,A\n0,1\n1,1\n1,1\n", "A,B\n0,1\n1,0\n"].map(|text| Sample::parse(text).unwrap());
+        assert_eq!(compare_in_place(&old, &edited).unwrap().similarity(), 0.5);
+        assert_eq!(compare(&old, &edited, &Control::default()).unwrap().similarity(), 0.5);
+        assert_eq!(compare_in_place(&old, &moved).unwrap().similarity(), 0.0);
+    }
 }

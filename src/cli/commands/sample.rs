@@ -15,7 +15,7 @@ use crate::cli::{Verdict, changes};
 use crate::coverage::{Coverage, Witness, read_products};
 use crate::sample::{Format, Sample, SampleOutput};
 use crate::samplers::{Budget, Sampler};
-use crate::stability::{FeatureChanges, Renames, compare};
+use crate::stability::{FeatureChanges, Renames, compare, compare_in_place};
 use crate::support::control::Control;
 use crate::support::error::{ErrorKind, Locate, Result, bail, error};
 use crate::support::files::{OutputFile, allow_update, is_same_file, is_tree};
@@ -24,6 +24,9 @@ use crate::workflow::{Drawn, Fault, Goal, Samplers, default_sampler};
 
 /// So many of the features that pins leave dead are named. `inspect --json` has all.
 const DEAD_SHOWN: usize = 50;
+
+/// Matching more rows than these would take longer than updating them, and they have kept their places anyway.
+const MOST_MATCHED: usize = 10_000;
 
 /// Draw a sample of a model, or bring an earlier sample up to date
 #[derive(clap::Args)]
@@ -211,11 +214,15 @@ fn describe_size(Drawn { outcome, verdict }: &Drawn) -> String {
 }
 
 fn say_changes(earlier: &Sample, sample: &Sample, control: &Control) -> Result<()> {
-    let comparison = compare(earlier, sample, control)?;
+    let (comparison, measure) = if earlier.size().min(sample.size()) > MOST_MATCHED {
+        (compare_in_place(earlier, sample)?, "similarity at least")
+    } else {
+        (compare(earlier, sample, control)?, "similarity")
+    };
     for line in changes::of_features(&FeatureChanges::between(earlier.features(), sample.features())) {
         say!("{line}");
     }
-    say!("{}; similarity {:.4}", changes::of_rows(&comparison, earlier.size(), sample.size()), comparison.similarity());
+    say!("{}; {measure} {:.4}", changes::of_rows(&comparison, earlier.size(), sample.size()), comparison.similarity());
     Ok(())
 }
 
