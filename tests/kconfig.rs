@@ -209,9 +209,10 @@ fn kconfig_completes_each_fragment_to_its_row() {
 #[test]
 fn a_name_that_suggests_a_number_needs_types() {
     let sandbox = with_model("CONFIG_LOGIN, CONFIG_PASSWORD_MINLEN", "-2 1");
-    let command = ["sample", "m.dimacs", "--to", "kconfig", "-o", "out"];
-    sandbox.refuse(&command, &["`CONFIG_PASSWORD_MINLEN`", "do not tell", "nonbool"]);
+    sandbox.refuse(&TO_KCONFIG, &["`CONFIG_PASSWORD_MINLEN`", "do not tell", "nonbool"]);
     assert!(!sandbox.path("out").exists());
+    with_model("A bool, BUF_SIZE", "").refuse(&TO_KCONFIG, &["`BUF_SIZE`"]);
+    with_model("A_SIZE, A_SIZE_MODULE", "-1 -2").succeed(&TO_KCONFIG);
     let typed = with_model("CONFIG_LOGIN bool, CONFIG_PASSWORD_MINLEN nonbool 6", "-2 1, -1 2");
     assert_eq!(written(&typed, "kconfig"), ["CONFIG_LOGIN=y"]);
 }

@@ -35,6 +35,10 @@ pub struct SamplerSettings {
     #[arg(long, value_name = "N")]
     passes: Option<NonZeroUsize>,
 
+    /// yasa: the values of features that a row leaves open [default: saved]
+    #[arg(long, value_name = "VALUES", value_parser = ["saved", "deselected"])]
+    completion: Option<String>,
+
     /// random, uniform: how many configurations to draw [default: 40]
     #[arg(long, value_name = "N")]
     size: Option<NonZeroUsize>,

@@ -147,14 +147,20 @@ fn sizes(results: &Results, cells: &[Cell]) -> Result<Table> {
             cell.series.iter().map(|series| &series.samples[at]).filter(|record| record.job.sound_sample().is_some());
         (*cell, at, sound.collect_vec())
     });
-    Frame::new(rows)
+    let mut frame = Frame::new(rows)
         .subject(&results.plan, |(cell, ..)| cell.series[0].subject)
         .column("version", |&(cell, at, _)| cell.subject.versions[at].name.as_str())
         .treatment(&results.plan, |(cell, ..)| cell.series[0].treatment)
         .column("mean_size", |&(cell, at, _)| cell.sizes[at])
         .count("min_size", |(.., sound)| sound.iter().filter_map(|record| size(record)).min())
         .count("max_size", |(.., sound)| sound.iter().filter_map(|record| size(record)).max())
-        .column("coverage", |(.., sound)| mean(sound.iter().filter_map(|record| record.job.coverage)))
+        .column("coverage", |(.., sound)| mean(sound.iter().filter_map(|record| record.job.coverage)));
+    if results.plan.treatments.iter().any(|treatment| treatment.estimates_coverage) {
+        let is_estimate = |record: &&SampleRecord| record.job.coverage_interval.is_some();
+        frame = frame
+            .column("coverage_is", |(.., sound)| if sound.iter().any(is_estimate) { "estimated" } else { "counted" });
+    }
+    frame
         .count("samples", |(.., sound)| sound.len())
         .count("failed", |(cell, _, sound)| cell.series.len() - sound.len())
         .finish("sizes", Some("The number of configurations for each standalone model, over the repetitions."))

@@ -49,6 +49,16 @@ impl SampleOutput {
         Ok(Self::File(OutputFile::claim(path, FileKind { name, is_one: Recognizer::Start(is_one) })?, format))
     }
 
+    /// Fails if no sample of the model could be written here.
+    pub fn ensure_fits(&self, model: &Model) -> Result<()> {
+        match self {
+            Self::Folder(path, format) if format.is_kconfig() => {
+                kconfig::ensure_names_fit(model, *format).in_file(path)
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn write(self, sample: &Sample, model: Option<&Model>) -> Result<()> {
         let (path, format) = match self {
             Self::File(file, format) => return file.write(|out| write(sample, format, model, out)),

@@ -4,7 +4,10 @@
 //! count up have hashes that count up, so their order is far from random: a walk pairs one feature
 //! with many others, all with the same value.
 
-use crate::model::{Lit, Model};
+use std::array::from_fn;
+use std::ops::Range;
+
+use crate::model::{Lit, LiteralSet, Model};
 use crate::support::seed;
 
 /// What `Boolean.hashCode` gives for true and for false.
@@ -40,6 +43,8 @@ impl Hash {
 pub(super) struct HashOrder {
     /// For each literal, its share of an interaction's hash.
     hashes: Vec<Hash>,
+    /// Java's part of the same, for each word of a set of literals.
+    java_by_word: Vec<[[u32; 32]; 2]>,
     buckets: u32,
 }
 
@@ -55,7 +60,9 @@ impl HashOrder {
                 tie_break: seed::derive(value.into(), &[&label]) as u32,
             })
         };
-        Self { hashes: (0..model.features().len()).flat_map(hashes_of).collect(), buckets: buckets_for(entries) }
+        let hashes: Vec<Hash> = (0..model.features().len()).flat_map(hashes_of).collect();
+        let halves = |word: &[Hash]| [0, 32].map(|low| from_fn(|bit| word.get(low + bit).map_or(0, |hash| hash.java)));
+        Self { java_by_word: hashes.chunks(64).map(halves).collect(), hashes, buckets: buckets_for(entries) }
     }
 
     /// Gives the table the size for so many entries, and says whether that changes the order.
@@ -72,10 +79,24 @@ impl HashOrder {
         literals.iter().fold(Hash::default(), |sum, literal| sum.plus(self.hashes[literal.index()]))
     }
 
-    /// The bucket of the interaction that `last` forms with a prefix.
+    /// Keeps those of `lasts` whose interaction with a prefix lies in one of the `buckets`.
     #[inline(always)]
-    pub fn bucket(&self, prefix: Hash, last: Lit) -> u32 {
-        prefix.plus(self.hashes[last.index()]).bucket(self.buckets)
+    pub fn keep_within(&self, buckets: Range<u32>, prefix: Hash, lasts: &mut LiteralSet) {
+        let (start, span) = (buckets.start, buckets.end - buckets.start);
+        for (word, hashes) in lasts.iter_mut().zip(&self.java_by_word).filter(|(word, _)| **word != 0) {
+            let is_within = |java: u32| {
+                let bucket = Hash { java: prefix.java.wrapping_add(java), ..prefix }.bucket(self.buckets);
+                bucket.wrapping_sub(start) < span
+            };
+            // In halves, since a vector holds twice as many bits of 32 as of 64.
+            let mut within = [0; 2];
+            for (within, half) in within.iter_mut().zip(hashes) {
+                for (bit, &java) in half.iter().enumerate() {
+                    *within |= u32::from(is_within(java)) << bit;
+                }
+            }
+            *word &= u64::from(within[1]) << 32 | u64::from(within[0]);
+        }
     }
 
     /// Interactions come in the order of this.

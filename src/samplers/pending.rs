@@ -152,12 +152,10 @@ impl<'a, const T: usize> Pending<'a, T> {
                 }
                 let mut interaction = [Lit::default(); T];
                 interaction[..T - 1].copy_from_slice(prefix);
-                let hash = self.order.hash(prefix);
+                self.order.keep_within(start..end, self.order.hash(prefix), lasts);
                 for last in lasts.ones() {
-                    if self.order.bucket(hash, last).wrapping_sub(start) < end - start {
-                        interaction[T - 1] = last;
-                        found.push((self.order.place(&interaction), interaction));
-                    }
+                    interaction[T - 1] = last;
+                    found.push((self.order.place(&interaction), interaction));
                 }
                 // Hashes may crowd into few buckets, so the end cannot be worked out beforehand.
                 if found.len() > room {

@@ -57,6 +57,14 @@ fn an_estimate_of_coverage_has_the_count_in_its_interval() {
 }
 
 #[test]
+fn the_table_of_sizes_tells_an_estimate_from_a_count() {
+    let sandbox = Sandbox::new();
+    let file = "estimate_coverage = true\n[[model]]\npath = 'm.cnf'\n[[sampler]]\nname = ['random', 'yasa']\n";
+    sandbox.write("m.cnf", free_model(0..9)).write("e.toml", file).succeed(&RUN);
+    assert_eq!(column(&sandbox, "sizes", "coverage_is"), ["estimated", "counted"]);
+}
+
+#[test]
 fn spelling_out_a_default_changes_no_seed_and_reruns_nothing() {
     let sandbox = history(2);
     let defaults = [

@@ -92,6 +92,7 @@ impl SampleCommand {
         // A search may take hours, so an output that cannot be written has to fail before it.
         let format = self.format(&goal, in_place)?;
         let output = out.map(|path| SampleOutput::claim(path, format)).transpose()?;
+        output.iter().try_for_each(|output| output.ensure_fits(goal.model()))?;
         let witness_file = self.witness.as_deref().map(|path| OutputFile::claim(path, Witness::FILE)).transpose()?;
         let lost = goal.features_lost_to_pins()?;
         if !lost.is_empty() {

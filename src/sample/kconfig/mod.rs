@@ -5,7 +5,7 @@ mod symbols;
 mod write;
 
 pub(super) use read::parse;
-pub(super) use write::writer;
+pub(super) use write::{ensure_names_fit, writer};
 
 use crate::model::Model;
 use crate::support::files::content_lines;

@@ -29,11 +29,8 @@ pub(in crate::sample) fn writer(
     format: Format,
     model: Option<&Model>,
 ) -> Result<impl Fn(&Row) -> String + Sync + use<>> {
-    let spelling = spelling(sample.features(), format)?;
     let may_be_twins = |first, second| !sample.rows().rows().any(|row| row.has(first) && row.has(second));
-    let mut variables = variables(sample.features(), model, spelling, may_be_twins);
-    ensure_values_are_told(&variables, sample.features())?;
-    ensure_types_are_told(&variables, sample.features(), model)?;
+    let (spelling, mut variables) = interpret(sample.features(), format, model, may_be_twins)?;
 
     let is_derived = |&feature: &usize| {
         variables[feature].meaning == Meaning::Helper
@@ -51,6 +48,24 @@ pub(in crate::sample) fn writer(
     let fragments = Fragments { variables, symbols };
     fragments.ensure_faithful(sample, &Reader::new(sample.features(), model, spelling), model.is_some())?;
     Ok(move |row: &Row| fragments.text(row))
+}
+
+/// Fails if the names of a model rule out fragments, whatever the rows are.
+pub(in crate::sample) fn ensure_names_fit(model: &Model, format: Format) -> Result<()> {
+    interpret(model.features(), format, Some(model), |_, _| true).map(drop)
+}
+
+fn interpret(
+    features: &[String],
+    format: Format,
+    model: Option<&Model>,
+    may_be_twins: impl Fn(usize, usize) -> bool,
+) -> Result<(Spelling, Vec<Variable>)> {
+    let spelling = spelling(features, format)?;
+    let variables = variables(features, model, spelling, may_be_twins);
+    ensure_values_are_told(&variables, features)?;
+    ensure_types_are_told(&variables, features, model)?;
+    Ok((spelling, variables))
 }
 
 fn spelling(features: &[String], format: Format) -> Result<Spelling> {
@@ -85,19 +100,22 @@ fn ensure_values_are_told(variables: &[Variable], features: &[String]) -> Result
     Ok(())
 }
 
-/// An extracted model that has neither types nor values does not tell a number from an option. Where a
-/// name suggests one, `=y` would most likely be wrong.
+/// An extracted model that spells out no values does not tell a number without a type from an option. Where
+/// its name suggests one, `=y` would most likely be wrong.
 fn ensure_types_are_told(variables: &[Variable], features: &[String], model: Option<&Model>) -> Result<()> {
     let has_tree = model.is_some_and(|model| model.constraints().any(|constraint| constraint.in_tree));
     let is_extracted = !has_tree || features.iter().any(|name| name.starts_with(PREFIX));
-    let tells = |it: &Variable| it.symbol_type.is_some() || it.value().is_some_and(|value| !is_tristate(value));
-    let suggests_value = |name: &&String| name.rsplit('_').next().is_some_and(|word| VALUE_WORDS.contains(&word));
-    let suspects = features.iter().filter(suggests_value).collect_vec();
-    if is_extracted && !suspects.is_empty() && !variables.iter().any(tells) {
+    let has_values = variables.iter().filter_map(Variable::value).any(|value| !is_tristate(value));
+    let is_suspect = |(name, variable): &(&String, &Variable)| {
+        let is_plain = variable.symbol_type.is_none() && variable.meaning == Meaning::IsOn;
+        is_plain && name.rsplit('_').next().is_some_and(|word| VALUE_WORDS.contains(&word))
+    };
+    let suspects = features.iter().zip(variables).filter(is_suspect).map(|(name, _)| name).collect_vec();
+    if is_extracted && !has_values && !suspects.is_empty() {
         bail!(
             Unsupported,
-            "the names do not tell options from numbers and strings, as for {}; name a DIMACS model with types, \
-             such as `c 7 NAME nonbool` and `c 8 NAME bool`",
+            "the names do not tell options from numbers and strings, as for {}; name the model, and give such \
+             symbols a type in its DIMACS: `c 7 NAME bool` or `c 7 NAME nonbool`",
             some_of(&suspects)
         );
     }

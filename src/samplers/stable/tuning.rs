@@ -30,7 +30,7 @@ pub const REPAIR_ORDERS: usize = 6;
 /// The same where each order takes a search with conflicts.
 pub const COSTLY_REPAIR_ORDERS: usize = 1;
 
-/// Old rows are dropped one at a time, and from at most so many times as many as may stay. The rest go unseen.
+/// Old rows are dropped one at a time, and from at most so many times as many as may stay. The rest go at once.
 pub const MAX_SURPLUS: usize = 8;
 
 /// Editing keeps four bytes for each row and feature. With more of those than this, added rows stay.
