@@ -163,3 +163,13 @@ fn benchmark_samples_have_the_published_pairs_and_pass_an_independent_checker() 
         }
     }
 }
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_default_effort_proves_the_published_minima_of_large_models() {
+    for (model, size) in [("linux_2_6_33_3", "483"), ("EMBToolkit", "1,872")] {
+        let said =
+            Sandbox::new().succeed(&["sample", &public_data(&format!("benchmark/{model}.dimacs")), "-o", "s.csv"]);
+        assert!(said.stderr.ends_with(&format!("{size} configurations, proven minimal\n")), "{said:?}");
+    }
+}

@@ -35,13 +35,11 @@ impl ImplicationCounts {
         Reverse(self.total(literals) * (16 + random.next_u32() % 8))
     }
 
-    /// The `seed` of a row, or else a literal of the row that has more consequences by itself.
-    pub fn strongest(&self, seed: &Interaction, row: &Row) -> Interaction {
+    /// The literal of a row that has the most consequences, if that is more than the row's `seed` has.
+    pub fn stronger_than(&self, seed: &Interaction, row: &Row) -> Option<Interaction> {
         let literals = (0..self.0.len() / 2).map(|variable| Lit::new(variable, row.has(variable)));
-        let strongest = literals.max_by_key(|&literal| self.total(&[literal]));
-        strongest
-            .filter(|&it| self.total(&[it]) > self.total(seed))
-            .map_or(seed.clone(), |it| [it].into_iter().collect())
+        let strongest = literals.max_by_key(|&literal| self.total(&[literal]))?;
+        (self.total(&[strongest]) > self.total(seed)).then(|| [strongest].into_iter().collect())
     }
 
     fn total(&self, literals: &[Lit]) -> u32 {

@@ -34,9 +34,11 @@ impl<'a> Shrinking<'a> {
         let (rules, targets, mut random) =
             (problem.rules(&draft.propagator), problem.targets(draft), seed::random(seed));
         let implications = ImplicationCounts::new(rules.propagator, targets.features);
-        let mut seeds =
-            draft.seeds.iter().map(|(row, seed)| implications.strongest(seed, &draft.rows[*row])).collect_vec();
+        let mut seeds = draft.seeds.iter().map(|(_, seed)| seed.clone()).collect_vec();
         implications.sort(&mut seeds, &mut random);
+        // A row that was opened for a weak interaction may have gained a literal that excludes all others.
+        let stronger = draft.seeds.iter().filter_map(|(row, seed)| implications.stronger_than(seed, &draft.rows[*row]));
+        seeds.extend(stronger.unique());
         let (witness, _) = find_clique(rules.propagator, &seeds, draft.rows.height(), 0, &mut random, &meter.control);
         Self { rules, targets: targets.into(), implications, random, rows: draft.rows.clone(), witness }
     }
