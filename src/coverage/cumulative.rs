@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use super::criterion::ensure_supported;
+use super::estimate::Draws;
 use super::oracle::BATCH;
 use super::row_index::RowIndex;
 use super::scan::Survey;
@@ -15,7 +17,7 @@ use crate::support::error::{Locate, Result};
 use crate::support::text::excerpt;
 
 /// Up to this strength, counts are always exact.
-const ALWAYS_EXACT: usize = 3;
+pub(crate) const ALWAYS_EXACT: usize = 3;
 
 /// Above it, they are exact up to so many sets of literals.
 const CHEAP_TO_COUNT: f64 = 2e7;
@@ -162,7 +164,7 @@ impl Cumulative {
                 let tally = judge.scan(survey, true, control)?;
                 Firsts { by_row: tally.firsts, among: tally.covered + tally.uncovered, are_drawn: false }
             } else {
-                judge.estimate(&rows, &trusted, &demand, self.seed, control)?
+                judge.estimate(&rows, &trusted, &demand, Draws::for_an_estimate(self.seed), control)?
             };
             for (step, (coverage, mut basis)) in steps.iter_mut().zip(firsts.running().skip(earlier)) {
                 if let (None, Basis::Exact { new_interactions, .. }) = (&step.product, &mut basis) {
@@ -206,6 +208,29 @@ pub(super) fn carried(samples: &[Sample], model: &Model) -> Matrix<LiteralSet> {
 }
 
 impl Judge {
+    /// The share of the valid interactions of `strength` features that the first valid row of a sample covers,
+    /// the first two, and so on. With `draws`, it is the share of some that are drawn at random.
+    pub fn coverage_by_prefix(
+        &self,
+        sample: &Sample,
+        strength: usize,
+        draws: Option<Draws>,
+        control: &Control,
+    ) -> Result<Vec<f64>> {
+        ensure_supported(strength)?;
+        let ((rows, _), demand) = (self.valid_rows(sample)?, Demand::new(0..self.model.features().len(), strength));
+        let firsts = match draws {
+            Some(draws) => self.estimate(&rows, &rows, &demand, draws, control)?,
+            None => {
+                let among = self.measure(sample, &Criterion::t_wise(strength), 0, control)?.valid_interactions;
+                let tally =
+                    self.scan(Survey { products: Some(&rows), ..self.survey(&rows, &demand) }, false, control)?;
+                Firsts { by_row: tally.firsts, among, are_drawn: false }
+            }
+        };
+        Ok(firsts.running().skip(1).map(|(coverage, _)| coverage).collect())
+    }
+
     /// A valid configuration for each of some sets of literals that has one.
     fn completions(&self, rows: &Matrix<LiteralSet>) -> Matrix<LiteralSet> {
         let (mut oracle, batches) = (self.oracle(), rows.rows().chunks(BATCH));

@@ -17,15 +17,30 @@ use crate::support::seed;
 /// So many valid interactions give an interval of at most half a percentage point to either side.
 const DRAWS: u64 = 40_000;
 
-/// Where few interactions are valid, drawing ends after so many tries, with a wider interval.
-const MAX_TRIES: u64 = 100 * DRAWS;
+/// Where few interactions are valid, drawing ends after so many tries for each that is wanted.
+const TRIES_PER_DRAW: u64 = 100;
+
+/// Which valid interactions are drawn. They depend on the model, and on no sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Draws {
+    /// How many.
+    pub count: u64,
+    /// The source of the choice.
+    pub seed: u64,
+}
+
+impl Draws {
+    pub(super) fn for_an_estimate(seed: u64) -> Self {
+        Self { count: DRAWS, seed }
+    }
+}
 
 impl Judge {
     /// The share of all valid interactions of `strength` features that the valid rows of a sample cover.
     pub fn estimate_coverage(&self, sample: &Sample, strength: usize, control: &Control) -> Result<Level> {
         ensure_supported(strength)?;
         let ((rows, _), demand) = (self.valid_rows(sample)?, Demand::new(0..self.model.features().len(), strength));
-        let firsts = self.estimate(&rows, &rows, &demand, 0, control)?;
+        let firsts = self.estimate(&rows, &rows, &demand, Draws::for_an_estimate(0), control)?;
         let (coverage, basis) = firsts.running().last().expect("it starts with the coverage of no row");
         Ok(Level { t: strength, group: None, coverage, basis })
     }
@@ -37,7 +52,7 @@ impl Judge {
         rows: &RowIndex,
         trusted: &RowIndex,
         demand: &Demand,
-        seed: u64,
+        Draws { count, seed }: Draws,
         control: &Control,
     ) -> Result<Firsts> {
         let root = &self.backbone(Some(trusted)).root;
@@ -50,7 +65,7 @@ impl Judge {
 
         let mut firsts = Firsts { by_row: vec![0; rows.len()], among: 0, are_drawn: true };
         let mut within = SetBuf::default();
-        for _ in 0..MAX_TRIES {
+        for _ in 0..TRIES_PER_DRAW * count.max(DRAWS) {
             let drawn: Vec<Lit> = literals.sample(&mut random, strength).copied().collect();
             if drawn.iter().any(|&literal| drawn.contains(&!literal)) {
                 continue;
@@ -64,10 +79,10 @@ impl Judge {
                 firsts.by_row[row] += 1;
             }
             firsts.among += 1;
-            if firsts.among == DRAWS {
+            if firsts.among == count {
                 break;
             }
-            control.checkpoint("estimating coverage", firsts.among as usize, DRAWS as usize)?;
+            control.checkpoint("estimating coverage", firsts.among as usize, count as usize)?;
         }
         if firsts.among == 0 {
             bail!(Unsupported try CountExactly, "too few interactions are valid at t = {strength} for an estimate; count them");

@@ -26,9 +26,12 @@ pub(crate) use criterion::Demand;
 #[cfg(feature = "experiments")]
 pub(crate) use criterion::ensure_supported;
 pub use criterion::{Criterion, Group, MAX_STRENGTH};
+#[cfg(feature = "experiments")]
+pub(crate) use cumulative::ALWAYS_EXACT;
 pub use cumulative::Cumulative;
 pub use diagnosis::{Violation, conflicting_constraints};
 pub use enforcement::enforcing;
+pub use estimate::Draws;
 pub use factor_table::read_products;
 pub(crate) use factor_table::{read_partial_products, read_sample};
 pub use judge::{Coverage, Judge};

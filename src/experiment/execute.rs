@@ -1,12 +1,11 @@
 //! Doing one sampling job: on this thread or, under limits, in a worker process.
 
-use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::folder::ResultFolder;
-use super::job::{self, Checked};
-use super::outside::Call;
+use super::job::{self, Checked, Remarks};
+use super::loaded::{Loaded, RecentModels};
+use super::outside::{Call, Outside};
 use super::packed::{PackedModel, PackedSample, SampleId};
 use super::read::Experiment;
 use super::results::JobRecord;
@@ -15,8 +14,6 @@ use super::store::Key;
 use super::track::Track;
 use super::treatments::Source;
 use super::worker::{Question, Workers};
-use crate::coverage::Judge;
-use crate::model::{Lit, Model};
 use crate::process::{Limits, Usage, Watch};
 use crate::sample::Sample;
 use crate::support::control::Control;
@@ -24,23 +21,13 @@ use crate::support::error::Result;
 use crate::support::memory::Budget;
 use crate::workflow::{Goal, Terms};
 
-type KeptRows = Vec<Vec<Lit>>;
-
-/// What all jobs on one model share. Each part is made by the first job that needs it.
-#[derive(Default)]
-struct Shared {
-    model: OnceLock<Result<(Arc<Model>, KeptRows)>>,
-    judge: OnceLock<Result<Arc<Judge>, Failure>>,
-}
-
 pub(super) struct Executor<'a> {
     experiment: &'a Experiment,
     folder: &'a ResultFolder,
     run: Key,
     control: Control,
     budget: Budget,
-    /// The models that were used last.
-    models: Mutex<VecDeque<(Key, Arc<Shared>)>>,
+    models: RecentModels,
     /// For each treatment, the most memory that one of its jobs was seen to take.
     peaks: Vec<AtomicU64>,
 }
@@ -51,8 +38,7 @@ struct Attempt<'a> {
     track: &'a Track<'a>,
     step: usize,
     workers: &'a mut Workers,
-    model: Arc<Model>,
-    model_key: Key,
+    loaded: &'a Loaded,
     terms: Terms,
     record: JobRecord,
 }
@@ -61,7 +47,7 @@ impl<'a> Executor<'a> {
     pub fn new(experiment: &'a Experiment, folder: &'a ResultFolder, run: Key, control: &Control) -> Self {
         let (budget, peaks) =
             (Budget::new(experiment.memory_budget), experiment.sources.iter().map(|_| 0.into()).collect());
-        Self { experiment, folder, run, control: control.silenced(), budget, models: Mutex::default(), peaks }
+        Self { experiment, folder, run, control: control.silenced(), budget, models: RecentModels::default(), peaks }
     }
 
     /// Does a step and stores its record, unless an equal job has a record that stands.
@@ -84,17 +70,14 @@ impl<'a> Executor<'a> {
         let peak = &self.peaks[track.treatment_number];
         let estimate = || peak.load(Ordering::Relaxed).max(2 * (version.features as u64).pow(2));
         let _memory = self.budget.reserve(limits.memory_limit.unwrap_or_else(estimate));
-        let shared = self.shared(model_key);
-        let input = &self.experiment.inputs[track.subject_number];
-        let parse = || input.model(track.version(step)).map(|(model, kept)| (Arc::new(model), kept));
-        let (model, kept) = shared.model.get_or_init(parse).clone()?;
+        let loaded = self.models.load(&self.experiment.inputs[track.subject_number], track.version(step), model_key)?;
         let earlier =
-            earlier.map(|id| version.renames.apply(&self.folder.sample(id)?, model.features())).transpose()?;
+            earlier.map(|id| version.renames.apply(&self.folder.sample(id)?, loaded.model.features())).transpose()?;
 
         let record = JobRecord { status: Status::Ok, limits, run: Some(self.run), ..JobRecord::default() };
-        let terms = track.treatment.terms(&model, kept);
-        let mut attempt = Attempt { executor: self, track, step, workers, model, model_key, terms, record };
-        let outcome = attempt.run(&shared, earlier.as_ref());
+        let terms = track.treatment.terms(&loaded.model, loaded.kept.clone());
+        let mut attempt = Attempt { executor: self, track, step, workers, loaded: &loaded, terms, record };
+        let outcome = attempt.run(earlier.as_ref());
         let mut record = attempt.record;
         // A sampler that is stopped may return less than it would have.
         self.control.checkpoint("sampling; run again to resume", 0, 0)?;
@@ -108,27 +91,18 @@ impl<'a> Executor<'a> {
         peak.fetch_max(record.peak_bytes.unwrap_or(0), Ordering::Relaxed);
         self.folder.store.put(key, &record).map(|()| record)
     }
-
-    fn shared(&self, key: Key) -> Arc<Shared> {
-        let mut models = self.models.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = models.iter().position(|(known, _)| *known == key).and_then(|at| models.remove(at));
-        let shared = known.map(|(_, shared)| shared).unwrap_or_default();
-        models.push_front((key, shared.clone()));
-        models.truncate(rayon::current_num_threads() + 1);
-        shared
-    }
 }
 
 impl Attempt<'_> {
-    fn run(&mut self, shared: &Shared, earlier: Option<&Sample>) -> Result<(), Halt> {
+    fn run(&mut self, earlier: Option<&Sample>) -> Result<(), Halt> {
         let Executor { experiment, folder, control, .. } = self.executor;
         let (source, limits) = (&experiment.sources[self.track.treatment_number], self.track.treatment.limits);
         // The solver cannot be interrupted, so under limits even the judge lives in a worker.
         let goal = if limits == Limits::default() {
-            Some(Goal::new(shared.judge.get_or_init(|| job::judge(self.model.clone())).clone()?, self.terms.clone()))
+            Some(Goal::new(self.loaded.judge()?, self.terms.clone()))
         } else {
             let watch = Watch { activity: "analysing the model", limits, usage: &mut Usage::default(), control };
-            self.workers.load(&experiment.host, self.model_key, || PackedModel::new(&self.model), watch)?;
+            self.workers.load(&experiment.host, self.loaded.key, || PackedModel::new(&self.loaded.model), watch)?;
             None
         };
 
@@ -140,7 +114,12 @@ impl Attempt<'_> {
             Watch { activity: "sampling", limits, usage: &mut usage, control },
         );
         (self.record.seconds, self.record.peak_bytes) = (usage.seconds, usage.peak_bytes);
-        let sample = drawn?;
+        let (sample, remarks) = drawn?;
+        Remarks {
+            lower_bound: self.record.lower_bound,
+            is_cut_short: self.record.is_cut_short,
+            numbers: self.record.numbers,
+        } = remarks;
         self.record.sample = Some(SampleId::save(&sample, &folder.store)?);
 
         let scrutiny = source.scrutiny(self.track.treatment.estimates_coverage);
@@ -153,7 +132,14 @@ impl Attempt<'_> {
             }
         };
         (self.record.coverage, self.record.coverage_interval) = (coverage, interval);
-        failure.map_or(Ok(()), |failure| Err(failure.into()))
+        match failure {
+            // More time might have completed it.
+            Some(Failure { status: Status::Incomplete, reason, .. }) if self.record.is_cut_short => {
+                Err(Failure::new(Status::Timeout, format!("at the time limit, {reason}")).into())
+            }
+            Some(failure) => Err(failure.into()),
+            None => Ok(()),
+        }
     }
 
     /// Without a `goal`, a sampler of ours runs in a worker.
@@ -163,18 +149,15 @@ impl Attempt<'_> {
         goal: Option<&Goal>,
         earlier: Option<&Sample>,
         watch: Watch,
-    ) -> Result<Sample, Halt> {
-        let (treatment, job, model) = (self.track.treatment, self.track.job(self.step), &self.model);
-        let host = &self.executor.experiment.host;
+    ) -> Result<(Sample, Remarks), Halt> {
+        let (treatment, job, model) = (self.track.treatment, self.track.job(self.step), &self.loaded.model);
         match (source, goal) {
             (Source::Recording(recording), _) => {
                 let recorded = recording.sample(&self.track.subject.versions[self.step].name, model);
-                Ok(recorded.and_then(|sample| sample.aligned_to(model)).map_err(Failure::from)?)
+                Ok((recorded.and_then(|sample| sample.aligned_to(model)).map_err(Failure::from)?, Remarks::default()))
             }
             (Source::Sampler(sampler), Some(goal)) => {
-                let (sample, seconds) = job::draw(goal, &**sampler, job, earlier, watch.control)?;
-                watch.usage.seconds = Some(seconds);
-                Ok(sample)
+                Ok(job::draw(goal, &**sampler, job, earlier, watch.usage, watch.control)?)
             }
             (Source::Sampler(_), None) => {
                 let question = Question::Draw {
@@ -183,22 +166,36 @@ impl Attempt<'_> {
                     terms: self.terms.clone(),
                     job,
                     earlier: earlier.map(PackedSample::new),
+                    time_limit: treatment.limits.time_limit,
                 };
-                self.workers.ask(host, &question, watch).map(PackedSample::unpack)
+                let (sample, remarks) = self.workers.ask(&self.executor.experiment.host, &question, watch)?;
+                Ok((PackedSample::unpack(sample), remarks))
             }
-            (Source::Outside(outside), _) => {
-                let presented = job.presented(model);
-                let call = outside.prepare(&presented, treatment, job.seed, earlier)?;
-                let ended = self.workers.launch(host, &call.launch, watch);
-                let log = call.log()?;
-                if !log.is_empty() {
-                    self.record.log = Some(self.executor.folder.store.intern(&log)?);
-                }
-                match ended.and_then(|()| Ok(call.sample(&presented, model)?)) {
-                    Err(Halt::Job(failure)) => Err(Call::explain(failure, &log).into()),
-                    other => other,
-                }
-            }
+            (Source::Outside(outside), _) => self.call(outside, earlier, watch),
         }
+    }
+
+    fn call(&mut self, outside: &Outside, earlier: Option<&Sample>, watch: Watch) -> Result<(Sample, Remarks), Halt> {
+        let (job, model) = (self.track.job(self.step), &self.loaded.model);
+        let presented = job.presented(model);
+        let call = outside.prepare(&presented, self.track.treatment, job.seed, earlier)?;
+        let ended = self.workers.launch(&self.executor.experiment.host, &call.launch, watch);
+        let log = call.log()?;
+        if !log.is_empty() {
+            self.record.log = Some(self.executor.folder.store.intern(&log)?);
+        }
+        let handed_in = |is_cut_short| {
+            let sample = outside.sample(&call, &presented, model)?;
+            Ok((sample, Remarks { is_cut_short, numbers: call.numbers()?, lower_bound: None }))
+        };
+        let handed_in = match ended {
+            Ok(()) => handed_in(false),
+            Err(Halt::Job(late)) if late.status == Status::Timeout && outside.is_anytime => {
+                handed_in(true).or(Err(late))
+            }
+            Err(Halt::Job(failure)) => Err(failure),
+            Err(halt) => return Err(halt),
+        };
+        handed_in.map_err(|failure| Call::explain(failure, &log).into())
     }
 }

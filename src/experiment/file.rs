@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::dataset::Dataset;
 use super::plan::{Published, Reseed};
+use super::style::Style;
 use super::sweep::{Lists, Sweep, SweptEntry};
 use crate::coverage::Group;
 use crate::model::FeatureScope;
@@ -63,6 +64,8 @@ pub(super) struct ExperimentFile {
     pub noise_floor: Option<bool>,
     /// Whether the table of versions has the exact number of valid configurations [default: false]
     pub count: Option<bool>,
+    /// Whether each step is classified by what it does to the valid configurations [default: true]
+    pub classify: Option<bool>,
     /// The wall time that a job may take, such as "10min"
     #[serde(default, with = "humantime_serde")]
     #[schemars(with = "Option<String>")]
@@ -91,6 +94,13 @@ pub(super) struct ExperimentFile {
     #[serde(default)]
     #[schemars(with = "Vec<super::schema::SamplerTable>")]
     pub sampler: Vec<Spanned<SweptEntry>>,
+    /// Something to measure in each sample
+    #[serde(default)]
+    #[schemars(with = "Vec<super::schema::MeasureTable>")]
+    pub measure: Vec<Spanned<SweptEntry>>,
+    /// How tables and figures look
+    #[schemars(with = "Option<Style>")]
+    pub report: Option<Spanned<Style>>,
     /// Features whose interactions are covered at a strength of their own
     #[serde(default)]
     #[schemars(with = "Vec<super::schema::GroupTable>")]
@@ -204,8 +214,20 @@ pub(super) struct ModelEntry {
     pub name: Option<String>,
     /// The public data set that holds it
     pub dataset: Option<String>,
-    /// A model, or a folder or archive of models
+    /// A model, a folder or archive of models, or a pattern such as "models/*.uvl"
     pub path: Option<PathBuf>,
+    /// Patterns, of which a model's name must match one
+    #[serde(default)]
+    include: Vec<String>,
+    /// Patterns, of which a model's name must match none
+    #[serde(default)]
+    exclude: Vec<String>,
+}
+
+impl ModelEntry {
+    pub fn selection(&self) -> Selection {
+        Selection { include: self.include.clone(), exclude: self.exclude.clone(), ..Selection::default() }
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

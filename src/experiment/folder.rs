@@ -8,7 +8,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::counts;
 use super::ordering::{Ordering, OrderingJob};
 use super::packed::{SampleId, SampleReader};
 use super::plan::{Plan, Shard};
@@ -17,6 +16,7 @@ use super::schedule::drain;
 use super::status::Status;
 use super::store::{self, Key, Store};
 use super::track::Track;
+use super::{counts, edits, measures};
 use crate::sample::Sample;
 use crate::stability::{MAX_TABLE_BYTES, Renames, compare};
 use crate::support::control::Control;
@@ -131,9 +131,9 @@ impl ResultFolder {
             runs.iter_mut().for_each(|run| run.host.clear());
         }
         runs.sort_by(|a, b| a.started.cmp(&b.started));
-        let counts = counts::stored(&plan, &self.store)?;
-        let series = tracks.par_iter().zip(records).map(|(track, records)| self.series(track, records));
-        Ok(Results { series: series.collect::<Result<_>>()?, orderings, counts, runs, plan })
+        let (counts, edits) = (counts::stored(&plan, &self.store)?, edits::stored(&plan, &self.store)?);
+        let series = tracks.par_iter().zip(records).map(|(track, records)| self.series(&plan, track, records));
+        Ok(Results { series: series.collect::<Result<_>>()?, orderings, counts, edits, runs, plan })
     }
 
     fn orderings(&self, plan: &Plan) -> Result<Vec<Ordering>> {
@@ -143,11 +143,12 @@ impl ResultFolder {
         plan.ordering_jobs(None).into_iter().map(ordering).collect()
     }
 
-    fn series(&self, track: &Track, records: Vec<JobRecord>) -> Result<Series> {
+    fn series(&self, plan: &Plan, track: &Track, records: Vec<JobRecord>) -> Result<Series> {
         let pair = |step| neighbours(track, &records, step).map_or(Ok(None), |pair| self.store.get(pair_key(pair)));
         let versions = track.subject.versions.len();
         let pairs = (1..versions).filter(|_| track.subject.is_history).map(pair).try_collect()?;
         let control: Option<PairRecord> = (versions..track.steps()).next().map_or(Ok(None), pair)?;
+        let readings = measures::stored(plan, track, &sound_samples(&records), &self.store)?;
         let mut samples =
             records.into_iter().enumerate().map(|(step, job)| SampleRecord { seed: track.job(step).seed, job });
         Ok(Series {
@@ -158,6 +159,7 @@ impl ResultFolder {
             pairs,
             control: samples.next(),
             noise_floor: control.map(|pair| pair.similarity),
+            readings,
         })
     }
 
@@ -225,6 +227,11 @@ impl ResultFolder {
         })?;
         self.store.sync()
     }
+}
+
+/// The sample of each record, if it is sound.
+pub(super) fn sound_samples(records: &[JobRecord]) -> Vec<Option<SampleId>> {
+    records.iter().map(JobRecord::sound_sample).collect()
 }
 
 /// An old and a new sample, and the renames between them.

@@ -36,6 +36,7 @@ pub(super) struct Input {
     pub history: Arc<History>,
     pub scope: FeatureScope,
     pub is_history: bool,
+    pub is_generated: bool,
     /// The positions of the versions that may be unlike their neighbours.
     pub accepted: Vec<usize>,
     pub renames: Renames,
@@ -50,6 +51,7 @@ impl Input {
             history: Arc::new(history),
             scope: FeatureScope::default(),
             is_history: false,
+            is_generated: false,
             accepted: Vec::new(),
             renames: Renames::default(),
             demands: Arc::default(),

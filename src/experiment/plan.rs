@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::dataset::{Dataset, without_credentials};
+use super::measures::MeasureRecord;
 use super::ordering::{Prioritizer, ProductLineRecord};
 use super::store::Key;
+use super::style::Style;
 use crate::coverage::Criterion;
 use crate::model::{Lit, Model};
 use crate::process::Limits;
@@ -49,6 +51,15 @@ pub struct Plan {
     /// Whether the valid configurations of each version are counted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub count: bool,
+    /// Whether the edit of each step is classified.
+    #[serde(default)]
+    pub classify: bool,
+    /// What is measured of each sound sample.
+    #[serde(default)]
+    pub(crate) measures: Vec<MeasureRecord>,
+    /// How its report looks.
+    #[serde(default)]
+    pub(crate) style: Style,
 }
 
 impl Plan {

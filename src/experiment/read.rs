@@ -11,6 +11,7 @@ use super::dataset::Locator;
 use super::file::{ExperimentFile, GeneratedEntry, HistoryEntry, ModelEntry};
 use super::host::Host;
 use super::input::{Demands, Input};
+use super::measures::{Measure, measures};
 use super::ordering::LineInput;
 use super::plan::{Plan, Subject, Treatment};
 use super::provenance::Provenance;
@@ -22,6 +23,7 @@ use crate::process::Limits;
 use crate::sample::PartialSample;
 use crate::support::control::Control;
 use crate::support::error::{ErrorKind, Locate, Result, bail, error};
+use crate::support::files::search::split_pattern;
 use crate::support::files::{Lines, parse_toml, read_text};
 use crate::support::memory;
 use crate::workflow::{Pin, Request, SettingValues, parse};
@@ -39,6 +41,8 @@ pub struct Experiment {
     pub(super) inputs: Vec<Input>,
     /// Where each treatment of the plan gets its samples.
     pub(super) sources: Vec<Source>,
+    /// How each measure of the plan is taken.
+    pub(super) measures: Vec<Box<dyn Measure>>,
     /// The contents of each product line of the plan.
     pub(super) lines: Vec<LineInput>,
     pub(super) host: Host,
@@ -81,6 +85,11 @@ impl Experiment {
         of_histories.chain(of_lines).chain(self.differences.iter().cloned())
     }
 
+    /// The histories that it makes up, each with its position in the plan.
+    pub(crate) fn generated_histories(&self) -> impl Iterator<Item = (usize, &History)> {
+        self.inputs.iter().enumerate().filter(|(_, input)| input.is_generated).map(|(at, input)| (at, &*input.history))
+    }
+
     /// Its jobs, as data.
     pub(crate) fn plan(&self) -> &Plan {
         &self.plan
@@ -98,6 +107,11 @@ impl Reader<'_> {
         } else if has_models && file.sampler.is_empty() {
             bail!(BadRequest, "there is no sampler; add a [[sampler]] with a name such as \"yasa\"");
         }
+        if let Some(table) = file.measure.first().filter(|_| !has_models) {
+            bail!(BadRequest at self.line(table), "a [[measure]] is of samples, and this experiment draws none");
+        }
+        let style = file.report.as_ref().map(|table| table.get_ref().clone().checked().at_line(self.line(table)));
+        let style = style.transpose()?.unwrap_or_default();
         if let Some((key, _)) =
             file.published.iter().flat_map(|table| &table.values).find(|(_, value)| !value.is_finite())
         {
@@ -135,6 +149,7 @@ impl Reader<'_> {
         if let Some(name) = unmet.pins.first().map(|pin| pin.text()).or(unmet.kept.first().copied()) {
             bail!(UnknownName, "no version has all that `{name}` names, which is pinned or kept; correct it");
         }
+        let (measure_records, measures) = measures(&self, &inputs)?.into_iter().unzip();
         let (prioritizers, (product_lines, lines)) = (self.prioritizers()?, self.product_lines(control)?);
         let plan = Plan {
             name: name.to_owned(),
@@ -149,10 +164,14 @@ impl Reader<'_> {
             published: file.published.clone(),
             publish_host: file.publish_host.unwrap_or(false),
             count: file.count.unwrap_or(false),
+            classify: file.classify.unwrap_or(true),
+            measures: measure_records,
+            style,
         }
         .without_credentials();
         let memory_budget = file.memory_budget.unwrap_or_else(|| memory::capacity() / 5 * 4);
-        Ok(Experiment { plan, inputs, sources, lines, host: self.host.clone(), memory_budget, differences: Vec::new() })
+        let host = self.host.clone();
+        Ok(Experiment { plan, inputs, sources, measures, lines, host, memory_budget, differences: Vec::new() })
     }
 
     fn demands(&self) -> Result<Demands> {
@@ -238,13 +257,23 @@ impl Reader<'_> {
             let history = parse::<Generator>(&settings)?.history(self.locator.control)?;
             settings.retain(|key, _| lists.is_swept(key));
             let name = entry.name.as_deref().unwrap_or("generated").to_owned();
-            Ok(Input { is_history: true, settings, ..Input::new(name, history) })
+            Ok(Input { is_history: true, is_generated: true, settings, ..Input::new(name, history) })
         };
         combinations.into_iter().map(generate).collect()
     }
 
     fn models(&self, entry: &ModelEntry) -> Result<Input> {
-        self.open(&entry.name, entry.dataset.as_deref(), entry.path.as_deref(), &Selection::default())
+        let (dataset, path, selection) = (entry.dataset.as_deref(), entry.path.as_deref(), entry.selection());
+        // A name that exists is meant as it is, even with brackets in it.
+        let Some((folder, pattern)) =
+            path.filter(|_| self.locator.locate(dataset, path).is_err()).and_then(split_pattern)
+        else {
+            return self.open(&entry.name, dataset, path, &selection);
+        };
+        let name = entry.name.clone().or(folder.file_name().map(|_| stem(&folder))).or(dataset.map(str::to_owned));
+        let history =
+            History::open_matching(&self.locator.locate(dataset, Some(&folder))?, Some(&pattern), &selection)?;
+        Ok(Input::new(name.unwrap_or_else(|| "models".to_owned()), history))
     }
 
     fn open(

@@ -7,6 +7,7 @@ use toml::Spanned;
 use super::dataset::Locator;
 use super::file::ExperimentFile;
 use super::host::Host;
+use crate::process::Limits;
 use crate::support::files::Lines;
 
 pub(super) struct Reader<'a> {
@@ -20,6 +21,14 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     pub fn line<T>(&self, item: &Spanned<T>) -> usize {
         self.lines.at(item.span().start)
+    }
+
+    /// A table's own limits, and else the experiment's.
+    pub fn limits(&self, own: Limits) -> Limits {
+        Limits {
+            time_limit: own.time_limit.or(self.file.time_limit),
+            memory_limit: own.memory_limit.or(self.file.memory_limit),
+        }
     }
 }
 

@@ -1,18 +1,22 @@
 //! What a run yields.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::SystemTime;
 
+use itertools::iproduct;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
 
 use super::counts::Count;
+use super::measures::Reading;
 use super::ordering::Ordering;
 use super::packed::SampleId;
 use super::plan::{Plan, Subject, Treatment, VersionRecord};
-use super::status::Status;
+use super::status::{Failure, Status};
 use super::store::Key;
 use crate::process::Limits;
+use crate::stability::EditClass;
 
 /// All records of a plan, in an order that does not depend on scheduling.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +29,8 @@ pub struct Results {
     pub(crate) orderings: Vec<Ordering>,
     /// What counting has found, by the key of the model.
     pub(crate) counts: BTreeMap<Key, Count>,
+    /// For each subject and version, the class of the edit that led to it, if that is known.
+    pub(crate) edits: Vec<Vec<Option<EditClass>>>,
     /// The runs that the records come from, oldest first.
     pub(crate) runs: Vec<RunRecord>,
 }
@@ -46,6 +52,8 @@ pub struct Series {
     pub control: Option<SampleRecord>,
     /// The similarity of the control job's sample and the first.
     pub noise_floor: Option<f64>,
+    /// For each measure and version, what was measured of its sample.
+    pub(crate) readings: Vec<Vec<Option<Arc<Reading>>>>,
 }
 
 impl Results {
@@ -69,9 +77,25 @@ impl Results {
         self.orderings.iter().filter(|ordering| ordering.record.is_none()).count()
     }
 
-    /// How many jobs of all kinds have failed or not run.
+    /// How many jobs of all kinds, and measurements, have failed or not run.
     pub fn unfinished(&self) -> usize {
-        self.failures().count() + self.pending_orderings()
+        self.failures().count() + self.pending_orderings() + self.missing_readings().count()
+    }
+
+    /// The measurements of sound samples that have failed, with the failure, or that were not taken.
+    pub(crate) fn missing_readings(&self) -> impl Iterator<Item = MissingReading<'_>> {
+        let all = self.series.iter().flat_map(|series| {
+            iproduct!(0..series.readings.len(), 0..series.samples.len()).map(move |place| (series, place))
+        });
+        all.filter_map(|(series, (measure, at))| {
+            series.samples[at].job.sound_sample()?;
+            let failure = match &series.readings[measure][at] {
+                Some(reading) => Some(reading.failure.as_ref()?),
+                None => None,
+            };
+            let (measure, version) = (&self.plan.measures[measure].label, &self.describe(series).0.versions[at].name);
+            Some(MissingReading { series, version, measure, failure })
+        })
     }
 
     /// Every sampling job, with its series and the name of its version.
@@ -86,6 +110,14 @@ impl Results {
     pub fn failures(&self) -> impl Iterator<Item = (&Series, &str, &SampleRecord)> {
         self.jobs().filter(|(.., record)| record.job.status != Status::Ok)
     }
+}
+
+/// See [`Results::missing_readings`].
+pub(crate) struct MissingReading<'a> {
+    pub series: &'a Series,
+    pub version: &'a str,
+    pub measure: &'a str,
+    pub failure: Option<&'a Failure>,
 }
 
 /// One job of a series.
@@ -121,6 +153,15 @@ pub struct JobRecord {
     /// The most memory that sampling took, if it had a process of its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak_bytes: Option<u64>,
+    /// How many configurations its sampler has shown a complete sample to need.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lower_bound: Option<usize>,
+    /// Whether the time limit ended its search, so that the sample is the best one until then.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_cut_short: bool,
+    /// What an outside sampler has reported, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub numbers: BTreeMap<String, f64>,
     /// The limits that it ran under.
     pub(crate) limits: Limits,
     /// An outside sampler's standard error.
@@ -138,16 +179,8 @@ impl JobRecord {
 
     /// Whether a run under `limits` should do this job, or do it again.
     pub(super) fn is_due(&self, limits: &Limits) -> bool {
-        fn is_raised<T: Ord>(old: Option<T>, new: Option<T>) -> bool {
-            new.is_none() || new > old
-        }
-        match self.status {
-            _ if self.is_transient => true,
-            Status::Pending | Status::Killed => true,
-            Status::Timeout => is_raised(self.limits.time_limit, limits.time_limit),
-            Status::OutOfMemory => is_raised(self.limits.memory_limit, limits.memory_limit),
-            _ => false,
-        }
+        let status = if self.is_cut_short { Status::Timeout } else { self.status };
+        self.is_transient || status.may_change(&self.limits, limits)
     }
 }
 

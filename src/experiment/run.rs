@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-use super::counts;
 use super::execute::Executor;
-use super::folder::ResultFolder;
+use super::folder::{ResultFolder, sound_samples};
+use super::measures::{self, Measurement, SoundSamples};
 use super::packed::SampleId;
 use super::plan::Shard;
 use super::read::Experiment;
@@ -15,6 +15,7 @@ use super::results::{JobRecord, RunRecord};
 use super::schedule::drain;
 use super::store::Key;
 use super::track::Track;
+use super::{counts, edits};
 use crate::support::control::Control;
 use crate::support::error::{Result, bail};
 use crate::support::text::did_you_mean;
@@ -70,12 +71,33 @@ impl Experiment {
         });
         let orderings = self.due_orderings(folder, None).into_iter().map(|job| job.number % count + 1);
         let counts = counts::due(&self.plan, &folder.store)?.into_iter().map(|model| model.number % count + 1);
-        Shard::new(1, count).map(|_| due.chain(orderings).chain(counts).sorted_unstable().dedup().collect())
+        let edits = edits::due(&self.plan, &folder.store).into_iter().map(|step| step.number % count + 1);
+        let measurements = self.due_measurements(folder, None)?.into_iter();
+        let measurements = measurements.map(|due| tracks[due.track].shard(due.version, count) + 1);
+        let all = itertools::chain!(due, orderings, counts, edits, measurements);
+        Shard::new(1, count).map(|_| all.sorted_unstable().dedup().collect())
     }
 
-    /// Removes the records of the samplers and prioritizers with these labels, so that the next run does them again.
+    /// The measurements that a run would take of the samples that are there.
+    pub(crate) fn due_measurements(&self, folder: &ResultFolder, shard: Option<Shard>) -> Result<Vec<Measurement>> {
+        let (tracks, samples) = self.samples_to_measure(folder)?;
+        measures::due(&self.plan, (&tracks, &samples), shard, &folder.store)
+    }
+
+    fn samples_to_measure(&self, folder: &ResultFolder) -> Result<(Vec<Track<'_>>, Vec<SoundSamples>)> {
+        let tracks = if self.measures.is_empty() { Vec::new() } else { self.plan.tracks() };
+        let samples = folder.records(&tracks)?.iter().map(|records| sound_samples(records)).collect();
+        Ok((tracks, samples))
+    }
+
+    /// Removes the records of the samplers, measures and prioritizers with these labels, so that the next run does
+    /// them again.
     pub fn forget(&self, folder: &ResultFolder, shard: Option<Shard>, labels: &[String]) -> Result<()> {
         let chosen = self.labelled(labels)?;
+        if !labels.is_empty() {
+            let (tracks, samples) = self.samples_to_measure(folder)?;
+            measures::forget(&self.plan, (&tracks, &samples), shard, labels, &folder.store)?;
+        }
         let tracks =
             self.plan.tracks().into_iter().filter(|track| chosen.contains(&track.treatment_number)).collect_vec();
         for (track, records) in tracks.iter().zip(folder.records(&tracks)?) {
@@ -98,6 +120,14 @@ impl Experiment {
     pub fn run(&self, folder: &ResultFolder, shard: Option<Shard>, control: &Control) -> Result<usize> {
         self.register(folder)?;
         counts::count_due((&self.plan, &self.inputs), &folder.store, shard, self.memory_budget, control)?;
+        edits::classify_due((&self.plan, &self.inputs), &folder.store, shard, control)?;
+        let done = self.do_jobs(folder, shard, control)?;
+        let (due, store) = (self.due_measurements(folder, shard)?, (&folder.store, |id| folder.sample(id)));
+        measures::measure_due(due, (&self.plan, &self.inputs, &self.measures), store, &self.host, control)?;
+        Ok(done)
+    }
+
+    fn do_jobs(&self, folder: &ResultFolder, shard: Option<Shard>, control: &Control) -> Result<usize> {
         let tracks = self.plan.tracks();
         let records = folder.records(&tracks)?;
         let due = tracks.iter().zip(&records).map(|(track, records)| due_steps(track, records, shard)).collect_vec();
@@ -113,12 +143,14 @@ impl Experiment {
         let executor = Executor::new(self, folder, run_key, control);
         let records = records.into_iter().map(Mutex::new).collect_vec();
         let records_of = |track: &Track| records[track.number].lock().unwrap_or_else(PoisonError::into_inner);
-        // In this order, all tracks go through a history together and share each model.
-        let item = |track: &Track, step: usize| (track.subject_number, step, track.number);
+        // In this order, all tracks go through a history together and share each model. Their turns
+        // on it are drawn by lot, or the same sampler would always be timed with cold caches.
+        let turn = |track: &Track, step: usize| Key::of(&(track.job(step).seed, track.number, step));
+        let item = |track: &Track, step: usize| (track.subject_number, step, turn(track, step), track.number);
         let ready = tracks.iter().zip(&due).flat_map(|(track, steps)| {
             steps.iter().take(if track.is_chained() { 1 } else { steps.len() }).map(|&step| item(track, step))
         });
-        let sampled = drain(ready, ("sampling", samplings), control, |workers, (_, step, number)| {
+        let sampled = drain(ready, ("sampling", samplings), control, |workers, (_, step, _, number)| {
             let track = &tracks[number];
             let earlier = earlier(track, &records_of(track), step);
             let record = executor.settle(track, step, earlier, workers)?;
@@ -140,7 +172,8 @@ impl Experiment {
     /// The positions of the treatments with these labels.
     fn labelled(&self, labels: &[String]) -> Result<Vec<usize>> {
         let samplers = || self.plan.treatments.iter().map(|treatment| treatment.label.as_str());
-        let known = || samplers().chain(self.plan.prioritizers.iter().map(|prioritizer| prioritizer.label.as_str()));
+        let prioritizers = || self.plan.prioritizers.iter().map(|prioritizer| prioritizer.label.as_str());
+        let known = || samplers().chain(prioritizers()).chain(self.plan.measures.iter().map(|it| it.label.as_str()));
         if let Some(label) = labels.iter().find(|label| !known().any(|known| known.eq_ignore_ascii_case(label))) {
             let hint = did_you_mean(label, known());
             bail!(

@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::keys::{CommonKeys, PrioritizerKeys, RecordedKeys};
+use super::measures::keys_of_all_kinds;
 use super::outside::CommandKeys;
 use super::sweep::{LISTS, one_or_list};
 use crate::process::Limits;
@@ -60,21 +61,38 @@ impl JsonSchema for SamplerTable {
         let mut common = properties::<CommonKeys>();
         common["name"]["examples"] = Samplers::default().names().chain(["recorded"]).collect();
         let parts = [common, sampler_settings(), properties::<RecordedKeys>(), properties::<CommandKeys>()];
-        let mut keys = properties::<Limits>();
-        for (key, one) in parts.into_iter().flatten() {
-            let schema = if LISTS.contains(&key.as_str()) { one } else { one_or_list(&one).to_value() };
-            keys.insert(key, schema);
-        }
-        keys.insert("paired".into(), paired());
-        let names: Vec<&String> = keys.keys().collect();
-        // A command may have parameters of any name.
-        json_schema!({
-            "type": "object",
-            "properties": keys,
-            "if": { "required": ["command"] },
-            "else": { "required": ["name"], "propertyNames": { "enum": names } },
-        })
+        named_or_command(parts.into_iter().flatten())
     }
+}
+
+pub(super) struct MeasureTable;
+
+impl JsonSchema for MeasureTable {
+    fn schema_name() -> Cow<'static, str> {
+        "Measure".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        named_or_command(keys_of_all_kinds())
+    }
+}
+
+/// A table with a `name` or a `command`, with limits, and with these keys, which may be lists.
+fn named_or_command(sweepable: impl IntoIterator<Item = (String, Value)>) -> Schema {
+    let mut keys = properties::<Limits>();
+    for (key, one) in sweepable {
+        let schema = if LISTS.contains(&key.as_str()) { one } else { one_or_list(&one).to_value() };
+        keys.insert(key, schema);
+    }
+    keys.insert("paired".into(), paired());
+    let names: Vec<&String> = keys.keys().collect();
+    // A command may have parameters of any name.
+    json_schema!({
+        "type": "object",
+        "properties": keys,
+        "if": { "required": ["command"] },
+        "else": { "required": ["name"], "propertyNames": { "enum": names } },
+    })
 }
 
 #[derive(JsonSchema)]

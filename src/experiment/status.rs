@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::process::{Abort, Cause};
+use crate::process::{Abort, Cause, Limits};
 use crate::support::error::{Error, ErrorKind};
 use crate::workflow::Fault;
 
@@ -51,6 +51,19 @@ impl Status {
             Self::Pending => "pending",
         }
     }
+
+    /// Whether work that ended so under the `old` limits may end otherwise under the `new` ones.
+    pub(super) fn may_change(self, old: &Limits, new: &Limits) -> bool {
+        fn is_raised<T: Ord>(old: Option<T>, new: Option<T>) -> bool {
+            new.is_none() || new > old
+        }
+        match self {
+            Self::Pending | Self::Killed => true,
+            Self::Timeout => is_raised(old.time_limit, new.time_limit),
+            Self::OutOfMemory => is_raised(old.memory_limit, new.memory_limit),
+            _ => false,
+        }
+    }
 }
 
 impl fmt::Display for Status {
@@ -61,7 +74,7 @@ impl fmt::Display for Status {
 
 /// Why a job has no sound sample. Unlike an [`Error`], it does not end the run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub status: Status,
     pub reason: String,
     /// Whether it was this machine that fell short, so that another run may succeed.
@@ -106,7 +119,7 @@ impl From<&Fault> for Failure {
 }
 
 /// What ends a job early.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     /// The job failed, and the run goes on.
     Job(Failure),
     /// The run cannot go on, and the job is not to blame.

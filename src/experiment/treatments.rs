@@ -86,10 +86,7 @@ impl Builder<'_> {
             bail!(BadRequest, "`{limit}` cannot be a list, since it does not change a sample; give the highest");
         }
         let (common, own_limits): (CommonKeys, Limits) = (keys.take()?, keys.take()?);
-        let limits = Limits {
-            time_limit: own_limits.time_limit.or(file.time_limit),
-            memory_limit: own_limits.memory_limit.or(file.memory_limit),
-        };
+        let limits = self.reader.limits(own_limits);
         let strength = common.t.unwrap_or(2);
         // A source takes its own keys, but those that are swept must still tell its rows apart.
         let mut settings = keys.values.clone();

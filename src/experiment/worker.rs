@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
@@ -20,6 +21,9 @@ use crate::support::error::{Result, error};
 use crate::support::msgpack::{decode, encode};
 use crate::workflow::{Goal, Scrutiny, SettingValues, Terms};
 
+/// A search ends a tenth of its time limit early, but within these bounds, so that it can hand in its sample.
+const TIME_TO_HAND_IN: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(60));
+
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
     /// Makes this the model of the questions that follow.
@@ -30,6 +34,7 @@ pub(super) enum Question {
         terms: Terms,
         job: SamplingJob,
         earlier: Option<PackedSample>,
+        time_limit: Option<Duration>,
     },
     Check {
         sample: PackedSample,
@@ -120,17 +125,23 @@ fn answer(
             *judge = Some(job::judge(Arc::new(model.unpack()?))?);
             reply(())
         }
-        Question::Draw { sampler, settings, terms, job, earlier } => {
+        Question::Draw { sampler, settings, terms, job, earlier, time_limit } => {
+            let control = Control::default().ending_searches_at(time_limit.and_then(end_of_search));
             let (goal, sampler) = (goal(terms)?, host.samplers.named(&sampler, &settings)?);
             let earlier = earlier.map(PackedSample::unpack);
-            let draw = || job::draw(&goal, &*sampler, job, earlier.as_ref(), &Control::default());
+            let draw = || job::draw(&goal, &*sampler, job, earlier.as_ref(), usage, &control);
             let (drawn, peak_bytes) = process::measuring_peak(draw);
-            let (sample, seconds) = drawn?;
-            *usage = Usage { seconds: Some(seconds), peak_bytes };
-            reply(PackedSample::new(&sample))
+            let (sample, remarks) = drawn?;
+            usage.peak_bytes = peak_bytes;
+            reply((PackedSample::new(&sample), remarks))
         }
         Question::Check { sample, terms, scrutiny } => {
             reply(job::check(&goal(terms)?, &sample.unpack(), scrutiny, &Control::default())?)
         }
     }
+}
+
+fn end_of_search(time_limit: Duration) -> Option<Instant> {
+    let (least, most) = TIME_TO_HAND_IN;
+    Instant::now().checked_add(time_limit - (time_limit / 10).clamp(least, most).min(time_limit / 2))
 }

@@ -36,6 +36,30 @@ impl Formula {
     pub fn implies(self, consequence: Self) -> Self {
         Self::Or(vec![!self, consequence])
     }
+
+    /// Whether it holds, given which literals do.
+    pub fn holds(&self, is_true: &impl Fn(Lit) -> bool) -> bool {
+        let holds = |operand: &Self| operand.holds(is_true);
+        match self {
+            Self::Literal(literal) => is_true(*literal),
+            Self::Not(operand) => !holds(operand),
+            Self::And(operands) => operands.iter().all(holds),
+            Self::Or(operands) => operands.iter().any(holds),
+            Self::Iff(sides) => holds(&sides[0]) == holds(&sides[1]),
+            Self::AtMostOne(operands) => operands.iter().filter(|operand| holds(operand)).count() <= 1,
+        }
+    }
+
+    /// The highest of its variables.
+    pub(super) fn last_variable(&self) -> usize {
+        let operands = match self {
+            Self::Literal(literal) => return literal.variable(),
+            Self::Not(operand) => std::slice::from_ref(&**operand),
+            Self::And(operands) | Self::Or(operands) | Self::AtMostOne(operands) => operands,
+            Self::Iff(sides) => &sides[..],
+        };
+        operands.iter().map(Self::last_variable).max().unwrap_or(0)
+    }
 }
 
 impl std::ops::Not for Formula {

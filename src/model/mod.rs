@@ -153,6 +153,18 @@ impl Model {
         Ok(Self { shuffled: self.shuffled, ..model })
     }
 
+    /// Reads formulas in UVL's syntax that a configuration decides, since they name only features that count.
+    pub fn conditions<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Result<Formula>> {
+        let mut builder = ModelBuilder::continuing(self);
+        texts.into_iter().map(move |text| {
+            let formula = formats::uvl::formula(&mut builder, text)?;
+            match self.name(formula.last_variable()).filter(|_| formula.last_variable() >= self.features.len()) {
+                Some(name) => Err(error!(UnknownName, "`{}` is abstract, and does not count", excerpt(name))),
+                None => Ok(formula),
+            }
+        })
+    }
+
     /// Where the model came from, as messages name it.
     pub fn source(&self) -> &str {
         &self.source

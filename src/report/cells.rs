@@ -1,48 +1,50 @@
-//! One treatment on one subject, with its repetitions averaged.
+//! One treatment on one subject, with all its repetitions.
 
 use itertools::Itertools;
-use serde_json::json;
 
-use super::statistics::confidence_interval;
-use crate::experiment::{JobRecord, PairRecord, Plan, Results, Series, SettingValues, Subject, Treatment, plain};
+use crate::experiment::{JobRecord, PairRecord, Reseed, Results, SampleId, Series, Subject, Treatment};
 use crate::support::average::mean;
-
-/// The settings under which treatments are compared with each other.
-pub(super) const CONDITIONS: [&str; 3] = ["t", "shuffle", "reseed"];
 
 pub(super) struct Cell<'a> {
     pub subject: &'a Subject,
     pub treatment: &'a Treatment,
-    /// The label, and the settings that tell the treatment from the others.
-    pub name: String,
-    /// The same without the [`CONDITIONS`].
-    pub short_name: String,
+    /// The positions of those in the plan.
+    pub subject_at: usize,
+    pub treatment_at: usize,
     /// One series per repetition.
     pub series: &'a [Series],
     /// For each step of the history, the mean similarity of the repetitions that have it.
     pub similarities: Vec<Option<f64>>,
     /// For each version, the mean size of its sound samples.
     pub sizes: Vec<Option<f64>>,
+    /// For each repetition, a number that is equal for those with the same samples.
+    pub outcomes: Vec<usize>,
 }
 
 pub(super) fn cells(results: &Results) -> Vec<Cell<'_>> {
-    let (names, short_names) = (treatment_names(&results.plan, true), treatment_names(&results.plan, false));
     let groups = results.series.chunk_by(|a, b| (a.subject, a.treatment) == (b.subject, b.treatment));
     let cells = groups.map(|series| {
         let (subject, treatment) = results.describe(&series[0]);
         let size =
             |at: usize| mean(series.iter().filter_map(|one| Some(one.samples[at].job.sound_sample()?.size as f64)));
+        let mut firsts = rustc_hash::FxHashMap::default();
+        let outcome = |(at, one): (usize, &Series)| *firsts.entry(sound_samples(one).collect_vec()).or_insert(at);
         Cell {
             subject,
             treatment,
-            name: names[series[0].treatment].clone(),
-            short_name: short_names[series[0].treatment].clone(),
+            subject_at: series[0].subject,
+            treatment_at: series[0].treatment,
             series,
             similarities: by_step(series, |pair| pair.similarity),
             sizes: (0..subject.versions.len()).map(size).collect(),
+            outcomes: series.iter().enumerate().map(outcome).collect(),
         }
     });
     cells.collect()
+}
+
+fn sound_samples(series: &Series) -> impl Iterator<Item = Option<SampleId>> {
+    series.samples.iter().map(|record| record.job.sound_sample())
 }
 
 fn by_step(series: &[Series], measure: fn(PairRecord) -> f64) -> Vec<Option<f64>> {
@@ -57,10 +59,6 @@ pub(super) fn present(values: &[Option<f64>]) -> Vec<f64> {
 impl Cell<'_> {
     pub fn stability(&self) -> Option<f64> {
         mean(present(&self.similarities))
-    }
-
-    pub fn interval(&self) -> Option<(f64, f64)> {
-        confidence_interval(&present(&self.similarities)).map(|(low, high)| (low.max(0.0), high.min(1.0)))
     }
 
     pub fn ceiling(&self) -> Option<f64> {
@@ -80,6 +78,11 @@ impl Cell<'_> {
         self.series.iter().flat_map(|series| &series.samples).map(|record| &record.job)
     }
 
+    /// How many of them have no sound sample.
+    pub fn failed(&self) -> usize {
+        self.jobs().filter(|job| job.sound_sample().is_none()).count()
+    }
+
     /// The times of the jobs that succeeded.
     pub fn seconds(&self) -> Vec<f64> {
         self.jobs().filter_map(|job| job.sound_sample().and(job.seconds)).collect()
@@ -87,51 +90,19 @@ impl Cell<'_> {
 
     /// How many repetitions differ from each other in some sample.
     pub fn distinct_repetitions(&self) -> usize {
-        let samples = |series: &Series| series.samples.iter().map(|record| record.job.sound_sample()).collect_vec();
-        self.series.iter().map(samples).filter(|samples| samples.iter().any(Option::is_some)).unique().count()
+        let firsts = self.series.iter().enumerate().filter(|&(at, _)| self.outcomes[at] == at);
+        firsts.filter(|(_, series)| sound_samples(series).any(|sample| sample.is_some())).count()
     }
-}
 
-/// All settings of each treatment. The root seed is one only where it varies.
-pub(super) fn treatment_settings(plan: &Plan) -> Vec<SettingValues> {
-    let is_seed_swept = !plan.treatments.iter().map(|treatment| treatment.seed).all_equal();
-    let settings = |treatment: &Treatment| {
-        let conditions = [json!(treatment.criterion.strength), json!(treatment.shuffle), json!(treatment.reseed)];
-        let mut settings = treatment.settings.clone();
-        settings.extend(CONDITIONS.map(str::to_owned).into_iter().zip(conditions));
-        settings.extend(is_seed_swept.then(|| ("seed".to_owned(), json!(treatment.seed))));
-        settings
-    };
-    plan.treatments.iter().map(settings).collect()
-}
+    /// Whether one seed or one sample bears on the samples of many versions.
+    pub fn is_serial(&self) -> bool {
+        self.treatment.is_chained || self.treatment.reseed == Reseed::Repetition
+    }
 
-/// Each treatment's label, with the settings that vary among the treatments of that label and, if
-/// asked for, the conditions that vary among all.
-pub fn treatment_names(plan: &Plan, with_conditions: bool) -> Vec<String> {
-    let settings = treatment_settings(plan);
-    let varying = |among: Vec<&SettingValues>| {
-        let keys = among.iter().flat_map(|settings| settings.keys()).unique();
-        keys.filter(|&key| !among.iter().map(|settings| settings.get(key)).all_equal()).cloned().collect_vec()
-    };
-    let everywhere = varying(settings.iter().collect());
-    let by_label = plan.treatments.iter().map(|treatment| &treatment.label).zip(&settings).into_group_map();
-    let by_label: std::collections::HashMap<_, _> =
-        by_label.into_iter().map(|(label, all)| (label, varying(all))).collect();
-    let name = |(treatment, settings): (&Treatment, &SettingValues)| {
-        let is_telling = |key: &String| match CONDITIONS.contains(&key.as_str()) {
-            true => with_conditions && everywhere.contains(key),
-            false => by_label[&treatment.label].contains(key),
-        };
-        labelled(&treatment.label, settings.iter().filter(|(key, _)| is_telling(key)))
-    };
-    plan.treatments.iter().zip(&settings).map(name).collect()
-}
-
-/// A subject's name, with the settings that tell it from others of that name.
-pub fn subject_name(subject: &Subject) -> String {
-    labelled(&subject.name, &subject.settings)
-}
-
-fn labelled<'a>(label: &str, settings: impl IntoIterator<Item = (&'a String, &'a serde_json::Value)>) -> String {
-    settings.into_iter().fold(label.to_owned(), |name, (key, value)| format!("{name} {key}={}", plain(value)))
+    /// Whether it was seen to draw the same samples from other seeds.
+    pub fn ignores_seeds(&self) -> bool {
+        let first = &self.series[0];
+        let repeats_first = first.control.as_ref().is_some_and(|it| it.job.sample == first.samples[0].job.sample);
+        if self.series.len() > 1 { self.outcomes.iter().all_equal() } else { repeats_first }
+    }
 }

@@ -5,12 +5,13 @@ use std::path::Path;
 use itertools::Itertools;
 use maud::{PreEscaped, html};
 
-use super::chart::{self, GREY, MAX_POINTS, Trace};
-use super::frame::Frame;
+use super::chart::{self, Look, TWO_COLUMNS, Timeline, Trace};
 use super::output::{Content, write_all};
+use super::page;
 use super::sheet::Sheet;
-use super::{Table, page};
+use super::tables::{Frame, Table};
 use crate::coverage::{Basis, Cumulative, Level, Step};
+use crate::experiment::Style;
 use crate::support::error::{Result, bail};
 use crate::support::files::OutputFolder;
 
@@ -20,7 +21,7 @@ pub const CUMULATIVE_FILES: [&str; 3] = ["cumulative.csv", "cumulative.svg", "cu
 /// Writes the coverage after each product of the product line `name` into a folder.
 pub fn write_cumulative(cumulative: &Cumulative, name: &str, folder: &Path) -> Result<()> {
     let Some(last) = cumulative.steps().last() else { bail!(BadRequest, "there is no tested product to report on") };
-    let (table, svg) = (table(cumulative.steps())?, curve(cumulative)?);
+    let (table, svg) = (table(cumulative.steps())?, curve(cumulative));
     let (header, rows) = cumulative.table();
     let sheet = Sheet::of_text(CUMULATIVE_FILES[0], &header.iter().map(String::as_str).collect_vec(), rows.into_iter());
     let body = html! {
@@ -32,8 +33,8 @@ pub fn write_cumulative(cumulative: &Cumulative, name: &str, folder: &Path) -> R
             figcaption {
                 "The share of a version's valid interactions that the products so far had, above the pairs that each \
                  product added. A curve moves between products where a version adds or rules out interactions."
-                @if cumulative.steps().len() > MAX_POINTS {
-                    " Each point is the mean, and each bar the sum, of " (cumulative.steps().len().div_ceil(MAX_POINTS)) " steps."
+                @if let stretch @ 2.. = chart::stretch(cumulative.steps().len()) {
+                    " Each point is the mean, and each bar the sum, of " (stretch) " steps."
                 }
             }
         }
@@ -78,30 +79,31 @@ fn table(steps: &[Step]) -> Result<Table> {
         .finish("cumulative", None)
 }
 
-fn curve(cumulative: &Cumulative) -> Result<String> {
+fn curve(cumulative: &Cumulative) -> String {
     let steps = cumulative.steps();
     let series = cumulative.series();
-    let percents = |(_, levels): &(String, Vec<Option<&Level>>)| {
-        levels.iter().map(|level| level.map(|level| 100.0 * level.coverage)).collect_vec()
-    };
-    let values = series.iter().map(percents).collect_vec();
-    let traces = series.iter().zip(&values).enumerate().map(|(at, ((title, levels), values))| {
+    let traces = series.iter().enumerate().map(|(at, (title, levels))| {
         let is_estimated = levels.iter().flatten().any(|level| interval(level).is_some());
         let name = if is_estimated { format!("{title}, estimated") } else { title.clone() };
-        Trace { name, colour: chart::colour(at), values: &values[..] }
+        Trace { name, look: Look(at), values: levels.iter().map(|level| level.map(|it| 100.0 * it.coverage)).collect() }
     });
     let new_pairs = |step: &Step| {
         let pairs = step.levels.iter().find(|level| level.t == 2 && level.group.is_none())?;
         counts(pairs).map(|[valid, _, new]| 100.0 * new as f64 / valid as f64)
     };
     let panel = steps.iter().map(new_pairs).collect::<Option<Vec<f64>>>();
-    let panel = panel.map(|values| Trace { name: "new pairs, %".to_owned(), colour: GREY, values });
     let has_versions = cumulative.has_versions();
     let name = |step: &Step| match has_versions {
         true => format!("{} in {}", step.products, step.version),
         false => format!("product {}", step.products),
     };
     let names = steps.iter().map(name).collect_vec();
-    let names = names.iter().map(String::as_str).collect_vec();
-    chart::timeline(&names, "coverage, %", &traces.collect_vec(), panel.as_slice())
+    let timeline = Timeline {
+        names: names.iter().map(String::as_str).collect(),
+        title: "coverage, %",
+        traces: traces.collect(),
+        bars: "new pairs, %",
+        panels: panel.map(|values| ("new, %", values)).into_iter().collect(),
+    };
+    timeline.draw(TWO_COLUMNS * Style::default().width()).svg()
 }

@@ -1,17 +1,17 @@
-//! Stored samples and logs as files.
+//! Stored samples and logs, and generated models, as files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::cells::{subject_name, treatment_names};
-use super::output::file_names;
-use crate::experiment::{ResultFolder, Series};
+use super::names::{file_names, subject_name, treatment_keys};
+use crate::experiment::{Experiment, ResultFolder, Series};
 use crate::sample::Format;
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result, bail};
-use crate::support::files::{FileKind, OutputFile, Recognizer};
+use crate::support::files::{FileKind, OutputFile, OutputFolder, Recognizer};
 
 /// Which jobs to export. What is not given does not narrow the choice.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,7 @@ pub struct Selection {
     pub history: Option<String>,
     /// Only this version
     pub version: Option<String>,
-    /// The sampler: only the one with this label
+    /// The sampler: only the one with this label or key
     pub sampler: Option<String>,
     /// Only this repetition, counted from 1
     pub repetition: Option<usize>,
@@ -38,8 +38,7 @@ pub fn export(
 ) -> Result<usize> {
     let results = folder.results(control)?;
     let plan = &results.plan;
-    let (subjects, treatments) =
-        (file_names(plan.subjects.iter().map(subject_name)), file_names(treatment_names(plan, true)));
+    let (subjects, treatments) = (file_names(plan.subjects.iter().map(subject_name)), treatment_keys(plan));
     let versions = plan
         .subjects
         .iter()
@@ -52,7 +51,9 @@ pub fn export(
         (job.sample.is_some() || job.log.is_some())
             && allows(&selection.history, &subject.name)
             && allows(&selection.version, &subject.versions[at].name)
-            && allows(&selection.sampler, &treatment.label)
+            && [&treatment.label, &treatments[series.treatment]]
+                .into_iter()
+                .any(|name| allows(&selection.sampler, name))
             && selection.repetition.is_none_or(|wanted| wanted == series.repetition)
     };
     let all = results.series.iter().flat_map(|series| (0..series.samples.len()).map(move |at| (series, at)));
@@ -81,4 +82,17 @@ pub fn export(
         progress.step()
     })?;
     Ok(chosen.len())
+}
+
+/// Writes the versions of an experiment's generated histories to `HISTORY/VERSION.uvl` below `out`, and
+/// returns how many they are.
+pub fn export_generated(experiment: &Experiment, out: &Path, control: &Control) -> Result<usize> {
+    let names = file_names(experiment.plan().subjects.iter().map(subject_name));
+    let mut files = BTreeMap::new();
+    for (subject, history) in experiment.generated_histories() {
+        for version in history.versions() {
+            files.insert(format!("{}/{}.uvl", names[subject], version.name), history.text(version)?);
+        }
+    }
+    OutputFolder::new(out, ".sampline-histories.json").replace(&files, String::as_bytes, control).map(|()| files.len())
 }

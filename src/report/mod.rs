@@ -1,59 +1,56 @@
 //! Results as tables, figures and one page. This is the only module that uses polars.
 
+mod benchmark;
 mod cells;
+mod changes;
 mod chart;
-mod comparisons;
+mod check;
 mod cumulative;
+mod curves;
 mod export;
+mod factors;
 mod figures;
-mod frame;
+mod names;
 mod orderings;
 mod output;
 mod page;
-mod published;
+mod quantity;
 mod sheet;
 #[doc(hidden)] // Only for the test against scipy.
 pub mod statistics;
+mod study;
 mod tables;
+mod units;
 
-use polars::prelude::DataFrame;
-
-pub(crate) use cells::{subject_name, treatment_names};
+pub(crate) use check::check_plan;
 pub(crate) use cumulative::{CUMULATIVE_FILES, write_cumulative};
-pub(crate) use export::{Selection, export};
-pub(crate) use published::check_published;
+pub(crate) use export::{Selection, export, export_generated};
+pub(crate) use names::{subject_name, treatment_keys};
+pub use tables::Table;
 
 use crate::experiment::Results;
 use crate::support::error::Result;
-use cells::Cell;
+use benchmark::Benchmark;
+use quantity::Source;
 use sheet::Sheet;
+use study::Study;
+use units::Unit;
 
 /// All that is shown of an experiment's results.
 pub struct Report<'a> {
-    results: &'a Results,
-    cells: Vec<Cell<'a>>,
+    study: Study<'a>,
+    benchmarks: Vec<Benchmark>,
     tables: Vec<Table>,
-}
-
-/// One table of a report.
-#[derive(Clone, Debug)]
-pub struct Table {
-    /// The name of its files.
-    pub name: &'static str,
-    /// What a table for readers says of itself. Tables of raw data have none, and are not typeset.
-    pub caption: Option<&'static str>,
-    /// Its rows.
-    pub frame: DataFrame,
 }
 
 impl<'a> Report<'a> {
     /// Builds all tables.
     pub fn new(results: &'a Results) -> Result<Self> {
-        let cells = cells::cells(results);
-        let mut tables = tables::all(results, &cells)?;
-        tables.insert(1, published::table(&results.plan.published, &tables)?);
+        let study = Study::new(results);
+        let benchmarks = benchmark::benchmarks(&study);
+        let mut tables = tables::all(&study, &benchmarks)?;
         tables.retain(|table| table.frame.height() > 0);
-        Ok(Self { results, cells, tables })
+        Ok(Self { study, benchmarks, tables })
     }
 
     /// The tables that have rows.
@@ -63,7 +60,19 @@ impl<'a> Report<'a> {
 
     /// The main tables, for a terminal.
     pub fn summary(&self) -> String {
-        let main = self.tables.iter().filter(|table| ["stability", "sizes", "apcc", "published"].contains(&table.name));
-        itertools::join(main.map(|table| Sheet::new(table).terminal()), "\n\n")
+        let is_of_sizes = |it: &&Benchmark| {
+            it.unit == Unit::Model && matches!(self.study.quantities[it.quantity].source, Source::Size)
+        };
+        let grid =
+            |it: &Benchmark| format!("sizes of all {}\n{}", it.set, Sheet::grid(&self.study, it, false).terminal());
+        let grids: Vec<String> = self.benchmarks.iter().filter(is_of_sizes).map(grid).collect();
+        let is_main = |name| {
+            ["stability", "measures", "apcc", "published"].contains(&name) || (name == "sizes" && grids.is_empty())
+        };
+        let main = self.tables.iter().filter(|table| is_main(table.name));
+        itertools::join(
+            grids.iter().cloned().chain(main.map(|table| Sheet::on_screen(&self.study, table).terminal())),
+            "\n\n",
+        )
     }
 }

@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::Table;
-use super::cells::Cell;
-use super::chart::{self, Trace};
-use super::figures::{Figure, MAX_TREATMENTS};
-use super::frame::Frame;
-use crate::experiment::{Ordering, Plan, Results};
+use super::chart::{self, Look, Trace};
+use super::figures::{Figure, MAX_TRACES, Section};
+use super::study::Study;
+use super::tables::{Frame, Table};
+use crate::experiment::{Ordering, Plan};
 use crate::regression::prioritize::Record;
 use crate::support::average::mean;
 use crate::support::error::Result;
@@ -24,7 +23,7 @@ fn of_orderings<'a, T>(plan: &Plan, rows: impl IntoIterator<Item = (&'a Ordering
         .settings(&plan.prioritizer_settings(), &|(ordering, _)| ordering.prioritizer)
 }
 
-pub(super) fn means(results: &Results, _: &[Cell]) -> Result<Table> {
+pub(super) fn means(Study { results, .. }: &Study) -> Result<Table> {
     of_orderings(&results.plan, results.orderings.iter().map(|ordering| (ordering, records(ordering))))
         .column("apcc", |(_, records)| mean(records.iter().map(|record| record.apcc)))
         .column("apfd", |(_, records)| mean(records.iter().map(|record| record.apfd)))
@@ -39,7 +38,7 @@ pub(super) fn means(results: &Results, _: &[Cell]) -> Result<Table> {
         )
 }
 
-pub(super) fn by_product(results: &Results, _: &[Cell]) -> Result<Table> {
+pub(super) fn by_product(Study { results, .. }: &Study) -> Result<Table> {
     let rows =
         results.orderings.iter().flat_map(|ordering| records(ordering).iter().map(move |record| (ordering, record)));
     of_orderings(&results.plan, rows)
@@ -56,35 +55,29 @@ pub(super) fn by_product(results: &Results, _: &[Cell]) -> Result<Table> {
         .finish("orderings", None)
 }
 
-/// One figure per product line. Those count as subjects after the ones that are sampled.
-pub(super) fn figures(results: &Results) -> Result<Vec<Figure>> {
+/// One figure per product line.
+pub(super) fn figures(study @ Study { results, .. }: &Study) -> Vec<Figure> {
     let (plan, settings) = (&results.plan, results.plan.prioritizer_settings());
     let name = |at: usize| {
         let label = &plan.prioritizers[at].label;
         let alike = plan.prioritizers.iter().positions(|other| other.label == *label).collect_vec();
         let telling =
             settings[at].iter().filter(|&(key, value)| alike.iter().any(|&other| settings[other][key] != *value));
-        telling.fold(label.clone(), |name, (key, value)| format!("{name} {key}={value}"))
+        telling.fold(plan.style.label(label).to_owned(), |name, (key, value)| format!("{name} {key}={value}"))
     };
     let trace = |ordering: &Ordering| {
         let values = records(ordering).iter().filter_map(|record| record.apcc).collect_vec();
         (!values.is_empty()).then(|| Trace {
             name: name(ordering.prioritizer),
-            colour: chart::colour(ordering.prioritizer),
+            look: Look(ordering.prioritizer),
             values,
         })
     };
     let figure = |orderings: &[Ordering]| {
-        let traces = orderings.iter().take(MAX_TREATMENTS).filter_map(trace).collect_vec();
-        let mut caption =
-            "One value per product. Boxes span the quartiles, and whiskers the values within 1.5 box lengths."
-                .to_owned();
-        if orderings.len() > MAX_TREATMENTS {
-            caption += &format!(" Only the first {MAX_TREATMENTS} of {} settings are shown.", orderings.len());
-        }
-        let subject = plan.subjects.len() + orderings[0].product_line;
-        let figure = |svg| Figure { subject, kind: "apcc", title: "Changes covered", caption, svg };
-        (!traces.is_empty()).then(|| chart::boxes(&traces, "APCC", false).map(figure))
+        let traces = orderings.iter().take(MAX_TRACES).filter_map(trace).collect_vec();
+        let section = Section::ProductLine(orderings[0].product_line);
+        let figure = |drawing| Figure::new(&section, "apcc", "Changes covered", "One value per product.", drawing);
+        (!traces.is_empty()).then(|| figure(chart::boxes(study.width(), &traces, "APCC")).of_at_most(orderings.len()))
     };
     results.orderings.chunk_by(|a, b| a.product_line == b.product_line).filter_map(figure).collect()
 }

@@ -1,6 +1,6 @@
 //! The files of a report.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,11 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cells::subject_name;
+use super::chart::Drawing;
+use super::figures::{self, Figure, Section};
+use super::names::{distinct, file_name, file_names, subject_name};
 use super::sheet::Sheet;
-use super::{Report, figures, orderings, page};
+use super::{Report, page};
 use crate::experiment::{Plan, RunRecord};
 use crate::support::control::Control;
 use crate::support::error::{Locate, Result};
@@ -51,6 +53,8 @@ pub(super) enum Content<'a> {
     Text(String),
     Csv(&'a DataFrame),
     Parquet(&'a DataFrame),
+    Svg(&'a Drawing),
+    Pdf(&'a Drawing),
 }
 
 impl Report<'_> {
@@ -58,7 +62,7 @@ impl Report<'_> {
     /// jobs, it goes into the subfolder `failed` instead. Returns where it went.
     pub fn write_unless_worse(&self, folder: &Path) -> Result<PathBuf> {
         let (aside, before) = (folder.join(FAILED), Inventory::read(folder));
-        if self.results.unfinished() > before.failed_jobs && before.experiment_hash == self.experiment_hash() {
+        if self.study.results.unfinished() > before.failed_jobs && before.experiment_hash == self.experiment_hash() {
             return self.write(&aside).map(|()| aside);
         }
         self.write(folder)?;
@@ -69,47 +73,67 @@ impl Report<'_> {
     }
 
     fn experiment_hash(&self) -> String {
-        let plan = &self.results.plan;
+        let plan = &self.study.results.plan;
         format!("{:032x}", xxhash_rust::xxh3::xxh3_128(format!("{}{}", plan.key(), plan.text).as_bytes()))
     }
 
     /// Writes all files in place of the folder's earlier report, or none.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let mut figures = figures::figures(&self.cells)?;
-        figures.extend(orderings::figures(self.results)?);
-        let mut files = Vec::new();
+        let figures = figures::all(&self.study, &self.benchmarks);
+        let (mut files, page) = rayon::join(|| self.printed_tables(), || page::page(self, &figures));
+        files.push(("report.html".into(), Content::Text(page)));
         for table in &self.tables {
             files.push((format!("{}.csv", table.name), Content::Csv(&table.frame)));
             files.push((format!("{}.parquet", table.name), Content::Parquet(&table.frame)));
-            if let Some(sheet) = table.caption.map(|_| Sheet::new(table)) {
-                files.push((format!("tables/{}.tex", table.name), Content::Text(sheet.latex())));
-                files.push((format!("tables/{}.md", table.name), Content::Text(sheet.markdown())));
-            }
         }
-        files.push(("report.html".into(), Content::Text(page::page(self, &figures))));
-        let lines = self.results.plan.product_lines.iter().map(|line| line.name.clone());
-        let subjects = file_names(self.results.plan.subjects.iter().map(subject_name).chain(lines));
-        for figure in figures {
-            files
-                .push((format!("figures/{}-{}.svg", subjects[figure.subject], figure.kind), Content::Text(figure.svg)));
+        for (name, figure) in figure_names(self.study.plan, &figures).into_iter().zip(&figures) {
+            files.push((format!("figures/{name}.svg"), Content::Svg(&figure.drawing)));
+            files.push((format!("figures/{name}.pdf"), Content::Pdf(&figure.drawing)));
         }
 
         let inventory = Inventory {
             experiment_hash: self.experiment_hash(),
-            failed_jobs: self.results.unfinished(),
+            failed_jobs: self.study.results.unfinished(),
             files: files.iter().map(|(name, _)| name.clone()).collect(),
         };
         let provenance = Provenance {
             format: 1,
             sampline: env!("CARGO_PKG_VERSION"),
-            jobs: self.results.job_count(),
+            jobs: self.study.results.job_count(),
             inventory: &inventory,
-            runs: &self.results.runs,
-            experiment: &self.results.plan,
+            runs: &self.study.results.runs,
+            experiment: &self.study.results.plan,
         };
         files.push((PROVENANCE.into(), Content::Text(serde_json::to_string_pretty(&provenance)? + "\n")));
         write_all(&output(folder)?, &files)
     }
+
+    fn printed_tables(&self) -> Vec<(String, Content<'_>)> {
+        let (study, typeset) = (&self.study, self.tables.iter().filter(|table| table.caption.is_some()).collect_vec());
+        let grids = self.benchmarks.iter().map(|it| format!("{}-{}", it.set, study.quantities[it.quantity].name));
+        let names = file_names(typeset.iter().map(|table| table.name.to_owned()).chain(grids));
+        let sheets = typeset.par_iter().map(|table| Sheet::in_print(study, table));
+        let sheets = sheets.chain(self.benchmarks.par_iter().map(|benchmark| Sheet::grid(study, benchmark, true)));
+        let files = |(sheet, name): (Sheet, String)| {
+            [("tex", sheet.latex(study.width())), ("md", sheet.markdown())]
+                .map(|(extension, text)| (format!("tables/{name}.{extension}"), Content::Text(text)))
+        };
+        sheets.zip(names).flat_map_iter(files).collect()
+    }
+}
+
+fn figure_names(plan: &Plan, figures: &[Figure]) -> Vec<String> {
+    let lines = plan.product_lines.iter().map(|line| line.name.clone());
+    let subjects = file_names(plan.subjects.iter().map(subject_name).chain(lines));
+    distinct(figures.iter().map(|figure| {
+        let section = match &figure.section {
+            Section::Set(name) => file_name(name),
+            Section::Factors => "factor".to_owned(),
+            Section::Subject(at) => subjects[*at].clone(),
+            Section::ProductLine(at) => subjects[plan.subjects.len() + at].clone(),
+        };
+        format!("{section}-{}", file_name(&figure.kind))
+    }))
 }
 
 /// The place of a report in a folder. Where no manifest records its files, its provenance does.
@@ -136,6 +160,8 @@ impl Content<'_> {
         let mut bytes = Vec::new();
         match self {
             Self::Text(text) => bytes.extend(text.as_bytes()),
+            Self::Svg(drawing) => bytes = drawing.svg().into_bytes(),
+            Self::Pdf(drawing) => bytes = drawing.pdf()?,
             Self::Csv(frame) => CsvWriter::new(&mut bytes).finish(&mut for_spreadsheets(frame)?)?,
             Self::Parquet(frame) => _ = ParquetWriter::new(&mut bytes).finish(&mut (*frame).clone())?,
         }
@@ -148,21 +174,6 @@ impl Inventory {
     fn read(folder: &Path) -> Self {
         fs::read(folder.join(PROVENANCE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
-}
-
-/// Names that any file system and LaTeX take, and that differ even where letter case does not count.
-pub(super) fn file_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    let mut taken = HashSet::new();
-    let file_name = |name: &str| {
-        let words = name.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).filter(|word| !word.is_empty());
-        let joined: String = { words }.join("-").trim_matches(['.', '-']).chars().take(60).collect();
-        if joined.is_empty() { "unnamed".to_owned() } else { joined }
-    };
-    let unique = |stem: String| {
-        let mut candidates = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
-        candidates.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
-    };
-    names.into_iter().map(|name| file_name(name.as_ref())).map(unique).collect()
 }
 
 /// The table with a quote before any text that a spreadsheet would run as a formula.

@@ -5,19 +5,27 @@ use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Report;
-use super::cells::{subject_name, treatment_names};
-use super::figures::Figure;
+use super::figures::{Figure, Placement, Section};
+use super::names::{column_title, subject_name, subject_title};
 use super::sheet::Sheet;
-use crate::experiment::{Plan, ProductLineRecord, Results, RunRecord, Subject};
+use super::study::Study;
+use super::tables::Table;
+use crate::experiment::{Plan, ProductLineRecord, RunRecord, Subject};
 use crate::support::text::printable;
 
-/// Subjects whose figures do not fit in this stay in their files, so that the page stays under 5 MB.
+/// Sections whose figures do not fit in this stay in their files, so that the page stays under 5 MB.
 const FIGURE_BYTES: usize = 3_500_000;
+
+/// So many benchmarks have their table on the page.
+const BENCHMARKS_SHOWN: usize = 24;
+
+/// These tables follow the figures.
+const DETAILS: [&str; 6] = ["ranking", "correlations", "edits", "factors", "comparisons", "times"];
 
 /// So much of the experiment file is shown.
 const TEXT_SHOWN: usize = 50_000;
 
-const METHOD: [(&str, &str); 5] = [
+const METHOD: [(&str, &str); 6] = [
     (
         "Similarity",
         "Two configurations agree on a feature that both models have and both set alike. Two samples score the \
@@ -25,16 +33,23 @@ const METHOD: [(&str, &str); 5] = [
     ),
     (
         "Unit of observation",
-        "For similarity it is one step of the history, and for size one distinct model. Repetitions are averaged \
-         first, so they never raise n, and identical ones add nothing. Neighbouring steps share a sample, so \
-         intervals and p-values are somewhat optimistic, and they speak of this history only.",
+        "Across systems it is one distinct model, or all histories that start with the same model. Within a history \
+         it is one distinct model, and for similarity every second step, since neighbours share a sample. Where one \
+         seed serves many versions, where a sample builds on the one before, or where both samplers ignore their \
+         seeds, it is one distinct repetition. Tests within a history speak of that history only.",
+    ),
+    (
+        "Failures",
+        "On a set of systems, a sampler with a failed job has lost that system: it ranks last there, and never comes \
+         within a ratio of the best. Within a history, a figure names each sampler's failed jobs.",
     ),
     ("Gaps", "A step counts only if both of its samples are sound. No gap is bridged, and missing pairs are counted."),
     (
         "Tests",
-        "Wilcoxon's signed-rank test, two-sided, without zero differences; exact up to 50 differences. Holm's \
-         correction covers the comparisons of one measure on one history under the same t, shuffle and reseed. \
-         Confidence intervals use Student's t and are not corrected.",
+        "Two-sided, by ranks: Mann and Whitney's for repetitions, and else Wilcoxon's signed-rank test without zero \
+         differences. Holm's correction covers the comparisons of one measure on one history or set under the same t, \
+         shuffle and reseed; on a set, these follow up Friedman's test. Confidence intervals use Student's t and are \
+         not corrected.",
     ),
     (
         "Effect sizes",
@@ -51,43 +66,49 @@ const ORDERING_METHOD: (&str, &str) = (
 );
 
 pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
-    let Results { plan, runs, .. } = report.results;
+    let study @ Study { results, plan, .. } = &report.study;
     let typeset = report.tables.iter().filter(|table| table.caption.is_some());
-    let (leading, trailing): (Vec<_>, Vec<_>) =
-        typeset.partition(|table| !["comparisons", "times"].contains(&table.name));
-    let tables = |tables: &[&super::Table]| html! { @for table in tables { h2.table id=(table.name) { (table.name) } (Sheet::new(table).html()) } };
-    let (jobs, failed) = (report.results.job_count(), report.results.failures().count());
+    let (trailing, leading): (Vec<_>, Vec<_>) = typeset.partition(|table| DETAILS.contains(&table.name));
+    let tables = |tables: &[&Table]| {
+        html! { @for table in tables { h2.table id=(table.name) { (table.name) } (Sheet::on_screen(study, table).html()) } }
+    };
+    let (jobs, failed) = (results.job_count(), results.failures().count());
+    let unmeasured = results.missing_readings().count();
 
     let method = METHOD.into_iter().filter(|_| !plan.subjects.is_empty());
     let method = method.chain((!plan.product_lines.is_empty()).then_some(ORDERING_METHOD));
 
-    let mut room = Some(FIGURE_BYTES);
-    let (shown, omitted): (Vec<&[Figure]>, Vec<_>) =
-        figures.chunk_by(|a, b| a.subject == b.subject).partition(|figures| {
-            room = room.and_then(|room| room.checked_sub(figures.iter().map(|figure| figure.svg.len() + 500).sum()));
-            room.is_some()
-        });
+    let figures = figures.iter().filter(|figure| figure.placement != Placement::Paper).collect_vec();
+    let (mut sections, mut room) = (figures.chunk_by(|a, b| a.section == b.section), FIGURE_BYTES);
+    let all_sections = sections.clone().count();
+    let fitting = |section: Markup| room.checked_sub(section.0.len()).inspect(|&left| room = left).map(|_| section);
+    let shown = sections.by_ref().map(|figures| section(plan, figures)).map_while(fitting).collect_vec();
+    let benchmarks = (!report.benchmarks.is_empty()).then_some("benchmarks");
     let body = html! {
         h1 { (plan.name) }
         p.caption { "Jobs: " (HumanCount(jobs as u64)) " · Repetitions: " (plan.repetitions) " · Sampline " (env!("CARGO_PKG_VERSION")) }
         nav {
-            @for name in leading.iter().map(|table| table.name).chain(["figures"]).chain(trailing.iter().map(|table| table.name)).chain(["method", "provenance"]) {
+            @for name in benchmarks.into_iter().chain(leading.iter().map(|table| table.name)).chain(["figures"]).chain(trailing.iter().map(|table| table.name)).chain(["method", "provenance"]) {
                 a href={ "#" (name) } { (name) }
             }
         }
         @if failed > 0 {
-            p.warning { a href="#failures" { (failed) " of " (jobs) " jobs" } " have no sound sample. All figures rest on the others." }
+            p.warning { a href="#failures" { (failed) " of " (jobs) " jobs" } " have no sound sample. Tables and figures mark where they are missing." }
         }
-        @if report.results.pending_orderings() > 0 {
-            p.warning { (report.results.pending_orderings()) " of the jobs that order tests have not run." }
+        @if unmeasured > 0 {
+            p.warning { a href="#failures" { (unmeasured) " readings" } " of measures have failed or are pending." }
         }
+        @if results.pending_orderings() > 0 {
+            p.warning { (results.pending_orderings()) " of the jobs that order tests have not run." }
+        }
+        @if benchmarks.is_some() { (grids(report)) }
         (tables(&leading))
         #figures {
-            @for figures in shown { (section(plan, figures)) }
-            @if !omitted.is_empty() { p.warning { "The figures of " (omitted.len()) " more histories are in the folder figures/." } }
+            @for section in &shown { (section) }
+            @if shown.len() < all_sections { p.warning { "The figures of " (all_sections - shown.len()) " more histories are in the folder figures/." } }
         }
         (tables(&trailing))
-        @if failed > 0 { h2 #failures { "Failures" } (failures(report.results).html()) }
+        @if failed + unmeasured > 0 { h2 #failures { "Failures" } (failures(study).html()) }
         h2 #method { "Method" }
         dl { @for (term, text) in method { dt { (term) } dd { (text) } } }
         h2 #provenance { "Provenance" }
@@ -98,7 +119,7 @@ pub(super) fn page(report: &Report, figures: &[Figure]) -> String {
             }
         }
         p { "provenance.json has the hashes of all inputs" @if !plan.subjects.is_empty() { ", and samples.csv every seed" } ". These runs did the jobs:" }
-        (machines(runs).html())
+        (machines(&results.runs).html())
         h3 { "Experiment file" }
         pre { (plan.text.chars().take(TEXT_SHOWN).collect::<String>()) }
     };
@@ -123,10 +144,21 @@ pub(super) fn document(title: &str, body: &Markup) -> String {
     .into_string()
 }
 
-fn subject_heading(subject: &Subject) -> Markup {
+fn grids(Report { study, benchmarks, .. }: &Report) -> Markup {
+    html! {
+        h2 #benchmarks { "Benchmarks" }
+        @for benchmark in benchmarks.iter().take(BENCHMARKS_SHOWN) {
+            h3 { "All " (benchmark.set) ": " (column_title(study.plan, &study.quantities[benchmark.quantity].name)) }
+            (Sheet::grid(study, benchmark, false).html())
+        }
+        @if benchmarks.len() > BENCHMARKS_SHOWN { p.warning { (benchmarks.len() - BENCHMARKS_SHOWN) " more are in the folder tables/." } }
+    }
+}
+
+fn subject_heading(plan: &Plan, subject: &Subject) -> Markup {
     let (first, last) = (&subject.versions[0].name, &subject.versions[subject.versions.len() - 1].name);
     html! {
-        h2 { (printable(&subject_name(subject), 200)) }
+        h2 { (printable(&subject_title(plan, subject), 200)) }
         @if subject.is_history { p.caption { (HumanCount(subject.versions.len() as u64)) " versions, from " (first) " to " (last) "." } }
     }
 }
@@ -139,18 +171,20 @@ fn product_line_heading(line: &ProductLineRecord) -> Markup {
     }
 }
 
-fn section(plan: &Plan, figures: &[Figure]) -> Markup {
-    let heading = match figures[0].subject.checked_sub(plan.subjects.len()) {
-        Some(line) => product_line_heading(&plan.product_lines[line]),
-        None => subject_heading(&plan.subjects[figures[0].subject]),
+fn section(plan: &Plan, figures: &[&Figure]) -> Markup {
+    let heading = match &figures[0].section {
+        Section::Set(name) => html! { h2 { "All " (name) } },
+        Section::Factors => html! { h2 { "Swept settings" } },
+        Section::Subject(at) => subject_heading(plan, &plan.subjects[*at]),
+        Section::ProductLine(at) => product_line_heading(&plan.product_lines[*at]),
     };
     html! {
         (heading)
         .figures {
             @for figure in figures {
-                figure class=(figure.kind) {
+                figure.wide[figure.placement == Placement::Wide] {
                     h3 { (figure.title) }
-                    div role="img" aria-label=(figure.title) { (PreEscaped(&figure.svg)) }
+                    div role="img" aria-label=(figure.title) { (PreEscaped(figure.drawing.svg())) }
                     figcaption { (figure.caption) }
                 }
             }
@@ -158,8 +192,8 @@ fn section(plan: &Plan, figures: &[Figure]) -> Markup {
     }
 }
 
-fn failures(results: &Results) -> Sheet {
-    let names = treatment_names(&results.plan, true);
+fn failures(Study { results, names, .. }: &Study) -> Sheet {
+    let names = &names.titles;
     let rows = results.failures().sorted_by_key(|(.., record)| record.job.status).map(|(series, version, record)| {
         let (subject, reason) =
             (subject_name(results.describe(series).0), record.job.reason.clone().unwrap_or_default());
@@ -174,10 +208,16 @@ fn failures(results: &Results) -> Sheet {
             reason,
         ]
     });
+    let readings = results.missing_readings().map(|missing| {
+        let (series, status) = (missing.series, missing.failure.map(|failure| failure.status).unwrap_or_default());
+        let reason = [missing.measure].into_iter().chain(missing.failure.map(|failure| &*failure.reason)).join(": ");
+        let (subject, sampler) = (subject_name(results.describe(series).0), names[series.treatment].clone());
+        vec![subject, missing.version.to_owned(), sampler, series.repetition.to_string(), status.to_string(), reason]
+    });
     Sheet::of_text(
         "samples.csv and noise.csv",
         &["history", "version", "sampler", "repetition", "status", "reason"],
-        rows,
+        rows.chain(readings),
     )
 }
 

@@ -2,16 +2,43 @@
 
 use itertools::Itertools;
 use polars::prelude::*;
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
-
-use crate::support::average::mean;
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal, StudentsT};
 
 /// Up to this many differences, the signed-rank test counts all assignments of signs.
 const EXACT_UP_TO: usize = 50;
 
+/// Up to this many values in both groups together, the rank-sum test counts all ways to split them.
+const EXACT_SPLITS_UP_TO: usize = 50;
+
 /// Means of equal fractions can differ in their last bits, which must not break a tie.
 fn rounded(value: f64) -> i128 {
-    (value * 1e12).round() as i128
+    // An infinite value is a failure, and as large as its opposite.
+    (value.clamp(-1e24, 1e24) * 1e12).round() as i128
+}
+
+/// Compares two values as all tests do.
+pub fn order(a: f64, b: f64) -> std::cmp::Ordering {
+    rounded(a).cmp(&rounded(b))
+}
+
+/// Twice the rank of each value, counted from 1. Ties get their mean rank, twice which is a whole number.
+fn doubled_ranks<T: Ord>(values: &[T]) -> Vec<usize> {
+    let sorted = values.iter().sorted_unstable().collect_vec();
+    let rank = |value| sorted.partition_point(|&it| it < value) + sorted.partition_point(|&it| it <= value) + 1;
+    values.iter().map(rank).collect()
+}
+
+/// The rank of each value, from 1 for the least. Ties get their mean rank.
+pub fn ranks(values: &[f64]) -> Vec<f64> {
+    doubled_ranks(&values.iter().map(|&value| rounded(value)).collect_vec())
+        .into_iter()
+        .map(|it| it as f64 / 2.0)
+        .collect()
+}
+
+/// The sum of the squares of ranks about their mean.
+fn spread(ranks: &[f64]) -> f64 {
+    ranks.iter().map(|rank| (rank - (ranks.len() + 1) as f64 / 2.0).powi(2)).sum()
 }
 
 fn column(values: &[f64]) -> Float64Chunked {
@@ -31,34 +58,28 @@ pub fn quartiles(values: &[f64]) -> Option<[f64; 5]> {
     quantiles.collect_array()
 }
 
-/// The 95% confidence interval of the mean, from Student's t distribution.
-pub fn confidence_interval(values: &[f64]) -> Option<(f64, f64)> {
-    let (mean, deviation, count) = (mean(values.iter().copied())?, deviation(values)?, values.len() as f64);
-    let reach = StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975) * deviation / count.sqrt();
-    Some((mean - reach, mean + reach))
+/// How far the 95% confidence interval of the mean reaches to either side, from Student's t distribution.
+pub fn margin_of_error(values: &[f64]) -> Option<f64> {
+    let (deviation, count) = (deviation(values)?, values.len() as f64);
+    Some(StudentsT::new(0.0, 1.0, count - 1.0).ok()?.inverse_cdf(0.975) * deviation / count.sqrt())
 }
 
-/// The outcome of Wilcoxon's signed-rank test.
+/// The outcome of a test of two groups by ranks.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SignedRank {
+pub struct RankTest {
     /// The two-sided p-value.
     pub p: f64,
-    /// The rank-biserial correlation: 1 if all differences are positive, −1 if all are negative.
+    /// The rank-biserial correlation: 1 if the first group is always the larger, and −1 if the second is.
     pub effect: f64,
 }
 
 /// Tests whether paired differences lie symmetrically about zero. Zeros are dropped, and ties get
 /// their mean rank. Beyond 50 differences, it uses the normal approximation.
-pub fn signed_rank(differences: &[f64]) -> SignedRank {
-    let sorted = differences.iter().map(|&value| rounded(value)).filter(|&value| value != 0);
-    let sorted = sorted.sorted_by_key(|value| value.unsigned_abs()).collect_vec();
-    // Twice a mean rank is a whole number.
-    let mut ranks: Vec<usize> = Vec::new();
-    for tied in sorted.chunk_by(|a, b| a.unsigned_abs() == b.unsigned_abs()) {
-        ranks.extend(std::iter::repeat_n(2 * ranks.len() + tied.len() + 1, tied.len()));
-    }
+pub fn signed_rank(differences: &[f64]) -> RankTest {
+    let differences = differences.iter().map(|&value| rounded(value)).filter(|&value| value != 0).collect_vec();
+    let ranks = doubled_ranks(&differences.iter().map(|value| value.unsigned_abs()).collect_vec());
     let total: usize = ranks.iter().sum();
-    let positive: usize = ranks.iter().zip(&sorted).filter(|(_, value)| **value > 0).map(|(rank, _)| rank).sum();
+    let positive: usize = ranks.iter().zip(&differences).filter(|(_, value)| **value > 0).map(|(rank, _)| rank).sum();
     let smaller = positive.min(total - positive);
     let tail = if ranks.len() <= EXACT_UP_TO {
         // The number of sign assignments for each sum of ranks.
@@ -70,7 +91,56 @@ pub fn signed_rank(differences: &[f64]) -> SignedRank {
         let variance: f64 = ranks.iter().map(|&rank| (rank as f64).powi(2) / 4.0).sum();
         Normal::standard().cdf((smaller as f64 - total as f64 / 2.0) / variance.sqrt())
     };
-    SignedRank { p: (2.0 * tail).min(1.0), effect: (2.0 * positive as f64 - total as f64) / total.max(1) as f64 }
+    RankTest { p: (2.0 * tail).min(1.0), effect: (2.0 * positive as f64 - total as f64) / total.max(1) as f64 }
+}
+
+/// Mann and Whitney's test of whether two groups come from one distribution. Beyond 50 values in all,
+/// it uses the normal approximation.
+pub fn rank_sum(a: &[f64], b: &[f64]) -> RankTest {
+    let ranks = ranks(&[a, b].concat());
+    let (count, own) = (ranks.len() as f64, ranks[..a.len()].iter().sum::<f64>());
+    let tail = if ranks.len() <= EXACT_SPLITS_UP_TO {
+        // The number of ways to choose so many ranks with each doubled sum.
+        let mut ways = vec![vec![0.0; ranks.len() * (ranks.len() + 1) + 1]; a.len() + 1];
+        ways[0][0] = 1.0;
+        for rank in ranks.iter().map(|rank| (2.0 * rank) as usize) {
+            for chosen in (1..=a.len()).rev() {
+                (rank..ways[0].len()).for_each(|sum| ways[chosen][sum] += ways[chosen - 1][sum - rank]);
+            }
+        }
+        let (ways, own) = (&ways[a.len()], (2.0 * own) as usize);
+        f64::min(ways[..=own].iter().sum(), ways[own..].iter().sum()) / ways.iter().sum::<f64>()
+    } else {
+        let variance = (a.len() * b.len()) as f64 * spread(&ranks) / (count * (count - 1.0));
+        let excess = own - a.len() as f64 * (count + 1.0) / 2.0;
+        if variance > 0.0 { Normal::standard().cdf(-excess.abs() / variance.sqrt()) } else { 1.0 }
+    };
+    RankTest { p: (2.0 * tail).min(1.0), effect: 2.0 * superiority(a, b) - 1.0 }
+}
+
+/// The p-value of Friedman's test of whether the columns of some rows rank alike, with the correction for ties.
+pub fn friedman(rows: &[Vec<f64>]) -> Option<f64> {
+    let ranked = rows.iter().map(|row| ranks(row)).collect_vec();
+    let columns = ranked.first().filter(|_| rows.len() > 1)?.len();
+    let excess = |column: usize| ranked.iter().map(|row| row[column] - (columns + 1) as f64 / 2.0).sum::<f64>();
+    let between: f64 = (0..columns).map(|column| excess(column).powi(2)).sum();
+    let (within, freedom) = (ranked.iter().map(|row| spread(row)).sum::<f64>(), columns as f64 - 1.0);
+    Some(if within > 0.0 { ChiSquared::new(freedom).ok()?.sf(freedom * between / within) } else { 1.0 })
+}
+
+/// Spearman's rank correlation of some pairs, unless one side never varies.
+pub fn spearman(pairs: &[(f64, f64)]) -> Option<f64> {
+    let (x, y): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
+    let (x, y, middle) = (ranks(&x), ranks(&y), (pairs.len() + 1) as f64 / 2.0);
+    let joint: f64 = x.iter().zip(&y).map(|(x, y)| (x - middle) * (y - middle)).sum();
+    Some(joint / (spread(&x) * spread(&y)).sqrt()).filter(|correlation| correlation.is_finite())
+}
+
+/// The two-sided p-value of that correlation, from Student's t distribution.
+pub fn spearman_p(pairs: &[(f64, f64)]) -> Option<f64> {
+    let (correlation, freedom) = (spearman(pairs)?.abs().min(1.0), pairs.len() as f64 - 2.0);
+    let t = correlation * (freedom / (1.0 - correlation.powi(2))).sqrt();
+    Some(2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(t))
 }
 
 /// Vargha and Delaney's A: the chance that a value of `a` exceeds one of `b`, with ties as half.

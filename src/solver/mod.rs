@@ -13,6 +13,7 @@ mod exclusion;
 mod explain;
 #[cfg(test)]
 pub(crate) mod faults;
+mod inclusion;
 mod lanes;
 mod nearby;
 mod propagator;
@@ -26,6 +27,7 @@ pub(crate) use compatibility::Compatibility;
 pub(crate) use elimination::simplify;
 pub(crate) use exclusion::Exclusion;
 pub(crate) use explain::{Conflict, conflict, unsatisfiable};
+pub(crate) use inclusion::exceeds;
 pub(crate) use lanes::LANES;
 use nearby::Latest;
 pub(crate) use propagator::{Propagator, undo};

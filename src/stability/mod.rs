@@ -5,9 +5,11 @@
 //! one-to-one matching, divided by the larger size. Stability is the mean along a history.
 
 mod assignment;
+mod edit;
 mod matching;
 mod renaming;
 
+pub use edit::{EditClass, classify};
 pub(crate) use matching::MAX_TABLE_BYTES;
 use matching::Matching;
 pub use renaming::{FeatureChanges, Renames};

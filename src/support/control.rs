@@ -19,6 +19,8 @@ pub struct Control {
     has_result: Arc<AtomicBool>,
     observer: Option<Arc<Observer>>,
     deadline: Option<Instant>,
+    /// When a search has to hand in the best that it has, and whether any search knows.
+    end_of_search: Option<(Instant, Arc<AtomicBool>)>,
 }
 
 type Observer = dyn Fn(Progress) + Send + Sync;
@@ -50,6 +52,27 @@ impl Control {
     #[must_use]
     pub fn until(&self, deadline: Option<Instant>) -> Self {
         Self { deadline: deadline.into_iter().chain(self.deadline).min(), ..self.clone() }
+    }
+
+    /// The same control, which asks searches to end at some time. Work that has no result by then goes on.
+    #[must_use]
+    pub fn ending_searches_at(&self, end: Option<Instant>) -> Self {
+        Self { end_of_search: end.map(|end| (end, Arc::default())), ..self.clone() }
+    }
+
+    /// The control for a search that holds a usable result. It also stops when searches have to end.
+    #[must_use]
+    pub fn for_search(&self) -> Self {
+        let Some((end, is_known)) = &self.end_of_search else { return self.clone() };
+        is_known.store(true, Ordering::Relaxed);
+        self.until(Some(*end))
+    }
+
+    /// Whether there was a [search](Self::for_search), and its time is up.
+    pub fn has_cut_short(&self) -> bool {
+        let is_up =
+            |(end, is_known): &(Instant, Arc<AtomicBool>)| is_known.load(Ordering::Relaxed) && Instant::now() >= *end;
+        self.end_of_search.as_ref().is_some_and(is_up)
     }
 
     /// Asks the work to end. Work that holds a usable result returns it; other work fails.

@@ -92,6 +92,11 @@ impl Error {
         self.line
     }
 
+    /// What went wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     pub(crate) fn remedy(&self) -> Option<Remedy> {
         self.remedy
     }

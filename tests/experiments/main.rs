@@ -1,17 +1,24 @@
 //! Experiments, from their files to their reports.
 
 mod advice;
+#[cfg(unix)]
+mod benchmarks;
+mod changes;
 mod defaults;
 mod files;
 mod histories;
 mod library;
 #[cfg(unix)]
+mod measures;
+#[cfg(unix)]
 mod outside;
+mod print;
 mod report;
 #[cfg(unix)]
 mod resume;
 #[cfg(unix)]
 mod slurm;
+mod statistics;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -65,6 +72,7 @@ fn column(sandbox: &Sandbox, table: &str, name: &str) -> Vec<String> {
 fn tables(sandbox: &Sandbox, folder: &str) -> Vec<Record> {
     let names = ["samples", "similarity", "stability", "noise", "comparisons", "versions"];
     let mut rows = names.iter().flat_map(|name| sandbox.table(&format!("{folder}/{name}.csv"))).collect_vec();
+    rows.retain(|row| row.get("measure").is_none_or(|name| name != "seconds" && name != "peak_bytes"));
     rows.iter_mut().for_each(|row| row.retain(|name, _| name != "seconds" && name != "peak_bytes"));
     rows
 }

@@ -9,7 +9,7 @@ use crate::counting::{Budget, Space};
 use crate::coverage::{Criterion, Group};
 use crate::model::Model;
 use crate::model::history::{Change, History, Revisions, Snapshot, Version};
-use crate::stability::FeatureChanges;
+use crate::stability::{EditClass, FeatureChanges, Renames, classify};
 use crate::workflow::Request;
 use indicatif::HumanCount;
 use itertools::Itertools;
@@ -93,6 +93,8 @@ struct Step<'a> {
     #[serde(flatten)]
     change: Option<Change>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    edit_class: Option<EditClass>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     newly_dead_features: Option<Vec<&'a str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -153,22 +155,28 @@ impl Inspect {
         history.warnings().iter().for_each(|warning| say!("warning: {warning}"));
         let distinct = history.versions().iter().unique_by(|version| version.digest).collect_vec();
         let progress = control.counter("inspecting versions", distinct.len());
+        let read =
+            |version: &Version| request.narrow_version(history.model(version, request.scope.unwrap_or_default())?);
         let summarize = |version: &&Version| {
             progress.step()?;
-            let model =
-                history.model(version, request.scope.unwrap_or_default()).and_then(|it| request.narrow_version(it));
             let summarize = |model| {
                 let criterion = request.criterion().within(&model);
                 self.summarize(model, criterion, true, &control.silenced())
             };
-            Ok((version.digest, model.and_then(summarize)))
+            Ok((version.digest, read(version).and_then(summarize)))
         };
         let summaries: FxHashMap<Digest, Result<Summary>> =
             distinct.par_iter().map(summarize).collect::<Result<_>>()?;
         control.checkpoint("inspecting versions", distinct.len(), distinct.len())?;
 
+        let sound = history.versions().iter().filter(|version| summaries[&version.digest].is_ok());
+        let classes = classify_steps(&sound.collect_vec(), read, control)?;
+
         let mut last_sound = None;
-        let step = |version| Step::new(version, &summaries[&version.digest], &mut last_sound);
+        let step = |version| {
+            let step = Step::new(version, &summaries[&version.digest], &mut last_sound);
+            Step { edit_class: classes.get(step.version).copied(), ..step }
+        };
         let steps = history.versions().iter().map(step).collect_vec();
         if self.json {
             print_json(&json!({ "distinct_versions": distinct.len(), "versions": steps }))?;
@@ -186,6 +194,24 @@ impl Inspect {
         }
         Ok(Verdict::passed_if(errors.is_empty()))
     }
+}
+
+/// The class of the edit that leads to each version but the first, by its name.
+fn classify_steps<'a>(
+    versions: &[&'a Version],
+    read: impl Fn(&Version) -> Result<Model> + Sync,
+    control: &Control,
+) -> Result<FxHashMap<&'a str, EditClass>> {
+    let progress = control.counter("classifying edits", versions.len().saturating_sub(1));
+    let class = |&[old, new]: &[&'a Version; 2]| {
+        progress.step()?;
+        let is_same = old.digest == new.digest;
+        Ok((
+            &*new.name,
+            if is_same { EditClass::None } else { classify(&read(old)?, &read(new)?, &Renames::default())? },
+        ))
+    };
+    versions.par_array_windows().map(class).collect()
 }
 
 /// Versions are counted side by side, but only as many as could all use up their budget.
@@ -228,7 +254,14 @@ impl<'a> Step<'a> {
             now.dead_features.iter().filter(|name| !were_dead.contains(name)).map(String::as_str).collect()
         };
         let change = pair.map(|(before, now)| before.snapshot.change_to(&now.snapshot));
-        Self { version: &version.name, summary, change, newly_dead_features: pair.map(newly_dead), error }
+        Self {
+            version: &version.name,
+            summary,
+            change,
+            edit_class: None,
+            newly_dead_features: pair.map(newly_dead),
+            error,
+        }
     }
 
     fn changes(&self) -> String {
@@ -244,7 +277,8 @@ impl<'a> Step<'a> {
         let likely = FeatureChanges::between(&change.removed_features, &change.added_features).likely_renames();
         let renames = likely.iter().map(|(old, new)| format!("{old:?} = {new:?}")).collect_vec();
         let renames = (!renames.is_empty()).then(|| format!("renamed? {}", some_names(&renames)));
-        itertools::chain!(constraints, named, renames).join("\n")
+        let class = self.edit_class.filter(|&class| class != EditClass::None).map(|class| class.name().to_owned());
+        itertools::chain!(class, constraints, named, renames).join("\n")
     }
 }
 

@@ -1,4 +1,4 @@
-//! The placeholders and files in an outside sampler's arguments.
+//! The placeholders and files in the arguments of a user's program.
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +10,6 @@ use crate::experiment::store::Key;
 use crate::support::error::{Result, bail};
 use crate::support::text::did_you_mean;
 use crate::workflow::SettingValues;
-
-const PLACEHOLDERS: [&str; 5] = ["model", "t", "seed", "out", "previous"];
 
 /// What stands between the files that one argument names.
 const SEPARATORS: [char; 2] = ['=', if cfg!(windows) { ';' } else { ':' }];
@@ -40,6 +38,7 @@ impl FileKeys {
 
 pub(super) struct Resolver<'a> {
     pub(super) folder: &'a Path,
+    pub(super) placeholders: &'a [&'a str],
     pub(super) parameters: &'a SettingValues,
     pub(super) file_keys: &'a mut FileKeys,
     pub(super) files: Vec<(String, Key)>,
@@ -72,14 +71,14 @@ impl Resolver<'_> {
                 rest.split_once('}').filter(|(name, _)| is_name(name) && !text.ends_with('$'))
             {
                 rest = after;
-                if PLACEHOLDERS.contains(&name) {
-                    pieces.extend([Piece::Text(std::mem::take(&mut text)), Piece::Placeholder(name.to_owned())]);
-                } else if let Some(value) = self.parameters.get(name) {
+                if let Some(value) = self.parameters.get(name) {
                     // Filled in now, since it may name a file, as when two builds of a tool are compared.
                     text += &plain(value);
                     self.used.push(name.to_owned());
+                } else if self.placeholders.contains(&name) {
+                    pieces.extend([Piece::Text(std::mem::take(&mut text)), Piece::Placeholder(name.to_owned())]);
                 } else {
-                    let hint = did_you_mean(name, PLACEHOLDERS);
+                    let hint = did_you_mean(name, self.placeholders.iter().copied());
                     bail!(
                         UnknownName,
                         "there is no placeholder {{{name}}}{hint}; give `{name}` a value, or write {{{{{name}}}}} for the text"

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use globset::GlobBuilder;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -61,9 +62,18 @@ struct Bundle {
 impl History {
     /// Finds the versions under a folder or archive, at any depth, in natural order of names.
     pub fn open(path: &Path, selection: &Selection) -> Result<Self> {
+        Self::open_matching(path, None, selection)
+    }
+
+    /// The same for the files whose path below `path` matches a `pattern`, as in a shell.
+    pub(crate) fn open_matching(path: &Path, pattern: Option<&str>, selection: &Selection) -> Result<Self> {
         let filter = selection.filter()?;
-        let wanted =
-            |names: &[String]| selection.version_name(names).is_some_and(|version| filter.admits(version, names));
+        let glob = pattern.map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build()).transpose()?;
+        let glob = glob.map(|glob| glob.compile_matcher());
+        let wanted = |names: &[String]| {
+            glob.as_ref().is_none_or(|glob| glob.is_match(names.join("/")))
+                && selection.version_name(names).is_some_and(|version| filter.admits(version, names))
+        };
         let mut history = Self::empty()?;
         let may_import = selection.file.as_deref().is_some_and(is_uvl);
         let is_importable = |names: &[String]| may_import && names.last().is_some_and(|name| is_uvl(name));
@@ -85,7 +95,8 @@ impl History {
         history.sort()?;
         history.thin(selection);
         if history.versions.is_empty() {
-            let sought = selection.file.clone().unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
+            let sought = pattern.map(str::to_owned).or(selection.file.clone());
+            let sought = sought.unwrap_or_else(|| format!("*.{}", formats::EXTENSIONS.join(", *.")));
             let cause = format!("no version found (looked for {sought}); check `path`, `file` and the filters");
             return Err(Error::of(ErrorKind::BadRequest, cause).in_file(path));
         }

@@ -56,7 +56,7 @@ impl BudgetMeter {
     pub fn start(budget: Budget, control: &Control) -> Self {
         let start = Instant::now();
         let deadline = if let Budget::Time(time) = budget { start.checked_add(time) } else { None };
-        Self { budget, start, unit: WORK_PER_EFFORT, spent: 0, control: control.until(deadline) }
+        Self { budget, start, unit: WORK_PER_EFFORT, spent: 0, control: control.for_search().until(deadline) }
     }
 
     /// Runs work without which there is no sample, and fails if the time is up before it ends.

@@ -170,15 +170,18 @@ impl Stable {
         if (draft.rows.height() <= target && is_untouched()) || cells > MAX_EDITED_CELLS {
             return Ok(draft.rows.clone());
         }
-        let rules = problem.rules(&draft.propagator);
+        let (rules, searching) = (problem.rules(&draft.propagator), task.control.for_search());
         let mut search =
-            Search::new(rules, problem.targets(draft).into(), draft.rows.clone(), task.seed, &task.control)?;
+            match Search::new(rules, problem.targets(draft).into(), draft.rows.clone(), task.seed, &searching) {
+                Err(_) if searching.is_stopped() && !task.control.is_stopped() => return Ok(draft.rows.clone()),
+                search => search?,
+            };
         search.stay_near(anchors);
         let patience = u64::from(self.effort) * (unit_of_effort(problem.extent(draft)) + WORK_PER_CELL * cells as u64);
         let surplus = draft.rows.height().saturating_sub(target);
         // An added row that takes the place of a spent one still changes less than one row more does.
         for (first_droppable, target) in [(carried, carried), (task.kept.len(), target)] {
-            while search.size() > target {
+            while search.size() > target && !task.control.has_cut_short() {
                 task.control.checkpoint("editing configurations", draft.rows.height() - search.size(), surplus)?;
                 let end = search.work() + patience;
                 if !(search.drop_cheapest_row(first_droppable) && search.close_gaps(end)) {

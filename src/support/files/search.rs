@@ -25,6 +25,14 @@ pub(crate) fn globs(patterns: &[String]) -> Result<GlobSet> {
     Ok(GlobSet::new(globs)?)
 }
 
+/// Splits a path such as `models/*.uvl` into the folder before its first wildcard, and a pattern of paths in that.
+#[cfg(feature = "experiments")]
+pub(crate) fn split_pattern(path: &Path) -> Option<(PathBuf, String)> {
+    let first = path.iter().position(|name| name.to_string_lossy().contains(['*', '?', '[', '{']))?;
+    let folder = Path::new(".").iter().filter(|_| first == 0).chain(path.iter().take(first));
+    Some((folder.collect(), path.iter().skip(first).map(|name| name.to_string_lossy()).join("/")))
+}
+
 pub(crate) fn has_extension(file: &Path, extension: &str) -> bool {
     file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

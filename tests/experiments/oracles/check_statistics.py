@@ -15,13 +15,24 @@ Row = dict[str, Any]
 
 
 def close(ours: Any, theirs: Any) -> None:
-    assert_allclose(ours, theirs, rtol=1e-7, atol=1e-300)
+    assert_allclose(ours, theirs, rtol=1e-7, atol=1e-13 if np.ndim(ours) else 1e-300)
 
 
-def interval(values: Any) -> Any:
+def margin(values: Any) -> Any:
     if np.ptp(values) == 0:
-        return values[0], values[0]
-    return stats.ttest_1samp(values, 0).confidence_interval(0.95)
+        return 0
+    return stats.ttest_1samp(values, 0).confidence_interval(0.95).high - np.mean(values)
+
+
+def rank_sum(a: Any, b: Any) -> Any:
+    """With ties, scipy is exact only by going through all splits, which takes long for many values."""
+    a, b = np.round(a, 12), np.round(b, 12)
+    if len(a) > 25:
+        return stats.mannwhitneyu(a, b, method="asymptotic", use_continuity=False).pvalue
+    if len({*a, *b}) == 2 * len(a):
+        return stats.mannwhitneyu(a, b, method="exact").pvalue
+    all_splits = stats.PermutationMethod(n_resamples=2**14)
+    return stats.mannwhitneyu(a, b, method=all_splits).pvalue if len(a) <= 8 else None
 
 
 def signed_rank(differences: Any) -> tuple[float, float]:
@@ -64,35 +75,64 @@ def table(name: str) -> list[Row]:
     return rows
 
 
-def means(rows: list[Row], sampler: str, unit: str, value: str) -> Any:
+def where(rows: list[Row], **wanted: Any) -> list[Row]:
+    return [row for row in rows if all(row[key] == value for key, value in wanted.items())]
+
+
+def means(rows: list[Row], unit: str, value: str, **wanted: Any) -> Any:
     groups = defaultdict(list)
-    for row in rows:
-        if row["sampler"] == sampler:
-            groups[row[unit]].append(row[value])
+    for row in where(rows, **wanted):
+        groups[row[unit]].append(row[value])
     return np.array([np.mean(group) for group in groups.values()])
 
 
 for case in json.loads(Path(sys.argv[1]).read_text()):
     a, b = np.array(case["a"]), np.array(case["b"])
     check_test(case["p"], case["effect"], case["a12"], a, b)
-    close(case["interval"], interval(a - b))
+    close(case["margin"], margin(a - b))
     close(case["quartiles"], np.quantile(a, [0, 0.25, 0.5, 0.75, 1]))
+    if (their_p := rank_sum(a, b)) is not None:
+        close(case["rank_sum"], their_p)
+    close(case["spearman"], stats.spearmanr(a, b))
+    close(case["friedman"], stats.friedmanchisquare(a, b, case["c"]).pvalue)
     if len(a) <= 200:
         close(case["holm"], holm(case["family"]))
 
-pairs, samples, comparisons = map(table, ["similarity", "samples", "comparisons"])
+pairs, samples, comparisons, versions = map(table, ["similarity", "samples", "comparisons", "versions"])
 for row in table("stability"):
-    steps = means(pairs, row["sampler"], "to", "similarity")
-    repetitions = means(pairs, row["sampler"], "repetition", "similarity")
-    close(row["stability"], steps.mean())
-    close([row["ci_low"], row["ci_high"]], interval(steps))
-    assert abs(row["sd"] - repetitions.std(ddof=1)) < 1e-12
-for measure, rows, unit in [("similarity", pairs, "to"), ("size", samples, "version")]:
-    family = [row for row in comparisons if row["measure"] == measure]
-    assert len(family) == 3
-    close([row["p_holm"] for row in family], holm([row["p"] for row in family]))
-    for row in family:
-        a, b = (means(rows, row[side], unit, measure) for side in "ab")
-        assert row["n"] == len(a)
-        check_test(row["p"], row["rank_biserial"], row["a12"], a, b)
-        close([row["ci_low"], row["ci_high"]], interval(a - b))
+    own = where(pairs, sampler=row["sampler"], model_seed=row["model_seed"])
+    steps, repetitions = (means(own, unit, "similarity") for unit in ["to", "repetition"])
+    reach = margin(repetitions if row["sampler"] == "stable" else steps[::2])
+    close([row["stability"], row["sd"]], [steps.mean(), repetitions.std(ddof=1)])
+    close([row["ci_low"], row["ci_high"]], [steps.mean() - reach, min(1, steps.mean() + reach)])
+
+for row in where(table("correlations"), changed="clauses"):
+    steps = np.round(means(pairs, "to", "similarity", sampler=row["sampler"], model_seed=row["model_seed"]), 12)
+    changed = [version["clauses_changed"] for version in where(versions, model_seed=row["model_seed"])[1:]]
+    theirs = stats.spearmanr(changed, steps).statistic, stats.spearmanr(changed[::2], steps[::2]).pvalue
+    close([row["spearman"], row["p"]], theirs)
+
+for measure, rows, place in [("similarity", pairs, "to"), ("size", samples, "version")]:
+    for seed in [*range(1, 8), None]:
+        family = where(comparisons, measure=measure, model_seed=seed)
+        assert [row["unit"] == "repetition" for row in family] == [False, bool(seed), bool(seed)]
+        close([row["p_holm"] for row in family], holm([row["p"] for row in family]))
+        for row in family:
+            unit = {"history": "model_seed", "repetition": "repetition"}.get(row["unit"], place)
+            own = where(rows, model_seed=seed) if seed else rows
+            a, b = (means(own, unit, measure, sampler_key=row[side]) for side in "ab")
+            difference = np.mean(a - b)
+            a, b = (a[::2], b[::2]) if row["unit"] == "step" else (a, b)
+            assert row["n"] == len(a)
+            close([row["ci_low"], row["ci_high"]], difference + np.array([-1, 1]) * margin(a - b))
+            if row["unit"] == "repetition":
+                close(row["p"], rank_sum(a, b))
+            else:
+                check_test(row["p"], row["rank_biserial"], row["a12"], a, b)
+
+    ranking = where(table("ranking"), measure=measure)
+    values = np.round([means(rows, "model_seed", measure, sampler=row["sampler"]) for row in ranking], 12)
+    costs = 1 / values if measure == "similarity" else values
+    close([row["mean_rank"] for row in ranking], stats.rankdata(costs, axis=0).mean(axis=1))
+    close([row["ratio"] for row in ranking], stats.gmean(costs / costs.min(axis=0), axis=1))
+    close(ranking[0]["friedman_p"], stats.friedmanchisquare(*costs).pvalue)

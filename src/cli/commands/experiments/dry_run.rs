@@ -1,7 +1,7 @@
 //! `sampline run --dry-run`.
 
 use crate::experiment::{Plan, Workload};
-use crate::report::{subject_name, treatment_names};
+use crate::report::{subject_name, treatment_keys};
 use indicatif::HumanCount;
 use itertools::Itertools;
 
@@ -9,8 +9,13 @@ use crate::cli::output::emit;
 use crate::support::error::Result;
 use crate::support::text::{aligned, counted};
 
-pub fn print(plan: &Plan, workload: &[Workload], (orderings, due_orderings): (usize, usize)) -> Result<()> {
-    let names = treatment_names(plan, true);
+pub fn print(
+    plan: &Plan,
+    workload: &[Workload],
+    (orderings, due_orderings): (usize, usize),
+    measurements: usize,
+) -> Result<()> {
+    let names = treatment_keys(plan);
     let row = |&Workload { subject, treatment, jobs, due, failed }: &Workload| {
         let counts = [jobs, jobs - due - failed, failed, due].map(|count| count.to_string());
         [subject_name(&plan.subjects[subject]), names[treatment].clone()].into_iter().chain(counts)
@@ -51,6 +56,14 @@ pub fn print(plan: &Plan, workload: &[Workload], (orderings, due_orderings): (us
         }
         if plan.noise_floor && plan.subjects.iter().any(|subject| subject.is_history) {
             writeln!(out, "Each repetition has a job per version, and one for its noise floor.")?;
+        }
+        if !plan.measures.is_empty() {
+            let labels = plan.measures.iter().map(|measure| &measure.label).join(", ");
+            writeln!(
+                out,
+                "Each sample is measured for {labels}; those so far lack {}.",
+                counted(measurements, "reading")
+            )?;
         }
         Ok(writeln!(out, "{}: {} done, {failed} failed, {due} to run", counted(jobs, "job"), jobs - due - failed)?)
     })

@@ -1,6 +1,7 @@
 //! The commands that run experiments and report on them.
 
 mod dry_run;
+mod histories;
 mod init;
 mod report;
 mod run;
@@ -20,6 +21,7 @@ pub enum Command {
     Report(report::Rebuild),
     Merge(report::Merge),
     Samples(report::Samples),
+    Histories(histories::Histories),
     /// Print the JSON Schema of experiment files, which gives editors completion
     Schema,
     /// Do jobs under limits for the run that started this process
@@ -35,6 +37,7 @@ impl Command {
             Self::Report(command) => command.execute(control),
             Self::Merge(command) => command.execute(control),
             Self::Samples(command) => command.execute(control),
+            Self::Histories(command) => command.execute(host, control),
             Self::Schema => print_json(&experiment::schema()).map(|()| Verdict::Passed),
             Self::Worker => experiment::serve(host).map(|()| Verdict::Passed),
         }

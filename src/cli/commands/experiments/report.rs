@@ -84,7 +84,7 @@ pub struct JobArguments {
     /// Only this version
     #[arg(long = "model-version", value_name = "NAME")]
     version: Option<String>,
-    /// The sampler: only the one with this label
+    /// The sampler: only the one with this label or key
     #[arg(long, value_name = "LABEL")]
     sampler: Option<String>,
     /// Only this repetition, counted from 1
@@ -138,6 +138,12 @@ pub fn publish(
             (results.describe(series), record.job.reason.as_deref().unwrap_or_default());
         say!("{}: {} on {} {version}: {reason}", record.job.status, treatment.label, subject.name);
     }
+    let unmeasured = report_missing_readings(results);
+    let cut_short =
+        results.jobs().filter(|(.., record)| record.job.is_cut_short && record.job.status == Status::Ok).count();
+    if cut_short > 0 {
+        say!("the time limit ended the search of {}, whose best sample until then counts", counted(cut_short, "job"));
+    }
     for reason in results.counts.values().filter_map(Count::reason).sorted().take(SHOWN) {
         say!("warning: a version has no `valid_configurations`: {reason}");
     }
@@ -151,5 +157,23 @@ pub fn publish(
     let (jobs, ran) =
         (counted(results.job_count(), "job"), ran.map(|ran| format!(", {ran} run now")).unwrap_or_default());
     say!("{jobs}{ran}, {} failed; the tables and report.html are in {}", failed.len(), place.display());
-    Ok(Verdict::passed_if(failed.is_empty() && pending == 0))
+    Ok(Verdict::passed_if(failed.is_empty() && pending == 0 && unmeasured == 0))
+}
+
+/// Names the measurements that have failed, and returns how many those and the pending ones are.
+fn report_missing_readings(results: &Results) -> usize {
+    let missing = results.missing_readings().collect_vec();
+    let failed = missing.iter().filter_map(|missing| Some((missing, missing.failure?))).collect_vec();
+    for (missing, failure) in failed.iter().unique_by(|(_, failure)| &failure.reason).take(SHOWN) {
+        let ((subject, treatment), status, reason) =
+            (results.describe(missing.series), failure.status, &failure.reason);
+        say!("{status}: {} of {} on {} {}: {reason}", missing.measure, treatment.label, subject.name, missing.version);
+    }
+    if !failed.is_empty() {
+        say!("{} failed; `--rerun MEASURE` takes those of a measure again", counted(failed.len(), "reading"));
+    }
+    if missing.len() > failed.len() {
+        say!("pending: {}; run the experiment again to take them", counted(missing.len() - failed.len(), "reading"));
+    }
+    missing.len()
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::experiment::{Experiment, Host, Provenance, ResultFolder, Shard, write_example};
-use crate::report::check_published;
+use crate::report::check_plan;
 use itertools::Itertools;
 
 use super::report::{SHOWN, publish, warn_of_damage};
@@ -29,7 +29,7 @@ pub struct Run {
     #[arg(long)]
     dry_run: bool,
 
-    /// Do this sampler's or prioritizer's jobs again, even those that are done
+    /// Do this sampler's, measure's or prioritizer's jobs again, even those that are done
     #[arg(long, value_name = "SAMPLER")]
     rerun: Vec<String>,
 
@@ -55,7 +55,7 @@ impl Run {
         let host = host.clone().with_worker(std::env::current_exe()?, &["worker"]);
         let experiment = Experiment::read(&file, host, control)?;
         let out = self.out.clone().unwrap_or_else(|| self.default_out(&file, &experiment));
-        check_published(experiment.plan()).in_file(&file)?;
+        check_plan(experiment.plan()).in_file(&file)?;
         let versions = experiment.plan().subjects.iter().flat_map(|subject| &subject.versions);
         let faults = versions.filter_map(|version| version.model.as_ref().err()).unique();
         faults.take(SHOWN).for_each(|fault| say!("warning: the jobs of this model will fail: {fault}"));
@@ -67,7 +67,8 @@ impl Run {
         if self.dry_run {
             let workload = experiment.workload(&folder, self.shard, &self.rerun)?;
             let orderings = experiment.ordering_workload(&folder, self.shard, &self.rerun);
-            return dry_run::print(experiment.plan(), &workload, orderings).map(|()| Verdict::Passed);
+            let measurements = experiment.due_measurements(&folder, self.shard)?.len();
+            return dry_run::print(experiment.plan(), &workload, orderings, measurements).map(|()| Verdict::Passed);
         }
         experiment.forget(&folder, self.shard, &self.rerun)?;
         if self.slurm.slurm && self.slurm.submit(&experiment, self.experiment.as_deref(), &folder)? {

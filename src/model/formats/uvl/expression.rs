@@ -13,12 +13,16 @@ const FUNCTIONS: [&str; 5] = ["sum", "avg", "len", "floor", "ceil"];
 
 /// Requires the constraint that `tokens` spell, in which names lack `prefix`.
 pub(super) fn require(builder: &mut ModelBuilder, tokens: &[Token], line: usize, prefix: &str) -> Result<()> {
+    let formula = parse(builder, tokens, line, prefix)?;
+    builder.at_line(line).require_as(&formula, spelled(tokens));
+    builder.ensure_room(0).at_line(line)
+}
+
+pub(super) fn parse(builder: &mut ModelBuilder, tokens: &[Token], line: usize, prefix: &str) -> Result<Formula> {
     ensure_boolean(tokens)?;
     let mut parser = Parser { builder, cursor: Cursor::new(tokens, line), prefix };
     let (formula, _) = parser.operation(0, 0)?;
-    parser.cursor.expect_end("`&`, `|`, `=>` or `<=>` (a name with spaces needs double quotes)")?;
-    builder.at_line(line).require_as(&formula, spelled(tokens));
-    builder.ensure_room(0).at_line(line)
+    parser.cursor.expect_end("`&`, `|`, `=>` or `<=>` (a name with spaces needs double quotes)").map(|()| formula)
 }
 
 fn ensure_boolean(tokens: &[Token]) -> Result<()> {

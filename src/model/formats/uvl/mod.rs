@@ -18,7 +18,7 @@ use lexer::{Cursor, Kind, Lexer, Statement, Token};
 use super::Surroundings;
 use super::outline::{Above, Demand, Outline};
 use crate::model::limits::{MAX_IMPORT_DEPTH, MAX_IMPORTS, ensure_at_most};
-use crate::model::{Lit, ModelBuilder, Role};
+use crate::model::{Formula, Lit, ModelBuilder, Role};
 use crate::support::error::{Error, Locate, Result, bail};
 use crate::support::files::{MAX_MODEL_BYTES, content_lines, without_bom};
 use crate::support::text::excerpt;
@@ -75,6 +75,12 @@ pub(in crate::model) fn add_constraints(builder: &mut ModelBuilder, text: &str) 
         }
     }
     Ok(())
+}
+
+/// The formula that one line spells.
+pub(in crate::model) fn formula(builder: &mut ModelBuilder, text: &str) -> Result<Formula> {
+    let tokens = Lexer::new(text).next_statement()?.map(|statement| statement.tokens);
+    expression::parse(builder, &tokens.unwrap_or_default(), 1, "")
 }
 
 fn refuse<T>(construct: impl fmt::Display) -> Result<T> {

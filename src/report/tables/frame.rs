@@ -5,11 +5,14 @@ use polars::prelude::*;
 use serde_json::Value;
 
 use super::Table;
-use super::cells::{CONDITIONS, treatment_settings};
 use crate::experiment::{Plan, SettingValues, plain};
+use crate::report::cells::Cell;
+use crate::report::names::CONDITIONS;
+use crate::report::quantity::Quantity;
+use crate::report::study::Study;
 use crate::support::error::{Error, Result};
 
-pub(super) struct Frame<Row> {
+pub struct Frame<Row> {
     rows: Vec<Row>,
     columns: Vec<Column>,
     /// The positions of the columns that users named.
@@ -21,16 +24,16 @@ impl<Row> Frame<Row> {
         Self { rows: rows.into_iter().collect(), columns: Vec::new(), settings: Vec::new() }
     }
 
-    pub fn column<Cell>(mut self, name: &str, cell: impl Fn(&Row) -> Cell) -> Self
+    pub fn column<Entry>(mut self, name: &str, cell: impl Fn(&Row) -> Entry) -> Self
     where
-        Series: NamedFrom<Vec<Cell>, [Cell]>,
+        Series: NamedFrom<Vec<Entry>, [Entry]>,
     {
         self.columns.push(Column::new(name.into(), self.rows.iter().map(cell).collect_vec()));
         self
     }
 
     /// A column of whole numbers.
-    pub fn count<Cell: Into<Option<usize>>>(self, name: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+    pub fn count<Entry: Into<Option<usize>>>(self, name: &str, cell: impl Fn(&Row) -> Entry) -> Self {
         self.column(name, |row| cell(row).into().map(|count| count as u64))
     }
 
@@ -41,8 +44,15 @@ impl<Row> Frame<Row> {
     }
 
     /// The columns that say which treatment a row belongs to.
-    pub fn treatment(self, plan: &Plan, at: impl Fn(&Row) -> usize) -> Self {
-        self.column("sampler", |row| plan.treatments[at(row)].label.as_str()).settings(&treatment_settings(plan), &at)
+    pub fn treatment(self, study: &Study, at: impl Fn(&Row) -> usize) -> Self {
+        self.column("sampler", |row| study.plan.treatments[at(row)].label.as_str())
+            .settings(&study.names.settings, &at)
+            .column("sampler_key", |row| study.names.keys[at(row)].as_str())
+    }
+
+    /// A column for each quantity that the experiment has added.
+    pub fn added(self, study: &Study, value: impl Fn(&Quantity, &Row) -> Option<f64>) -> Self {
+        study.added().fold(self, |frame, quantity| frame.column(&quantity.name, |row| value(quantity, row)))
     }
 
     /// One column for each key of any of `all`, with the type that its values share.
@@ -83,6 +93,13 @@ impl<Row> Frame<Row> {
         }
         Ok(Table { name, caption, frame: DataFrame::new(self.rows.len(), self.columns)? })
     }
+}
+
+/// Rows that start with the subject and treatment of their cell.
+pub fn of_cells<'a, T>(study: &Study, rows: impl IntoIterator<Item = (&'a Cell<'a>, T)>) -> Frame<(&'a Cell<'a>, T)> {
+    Frame::<(&Cell, T)>::new(rows)
+        .subject(study.plan, |(cell, _)| cell.subject_at)
+        .treatment(study, |(cell, _)| cell.treatment_at)
 }
 
 impl From<PolarsError> for Error {

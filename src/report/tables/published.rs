@@ -3,21 +3,12 @@
 use itertools::Itertools;
 use polars::prelude::*;
 
+use super::Table;
 use super::frame::Frame;
-use super::{Table, tables};
-use crate::experiment::{Plan, Published, Results, plain};
+use crate::experiment::{Plan, Published, plain};
+use crate::report::quantity::may_be_added;
 use crate::support::error::{Result, bail};
 use crate::support::text::did_you_mean;
-
-/// Fails if an experiment's published values name a table or column that its report will not
-/// have. That is better known before a run than after it.
-pub fn check_published(plan: &Plan) -> Result<()> {
-    if plan.published.is_empty() {
-        return Ok(());
-    }
-    let nothing_yet = Results { plan: plan.clone(), ..Results::default() };
-    table(&plan.published, &tables::all(&nothing_yet, &[])?).map(drop)
-}
 
 struct Row<'a> {
     source: &'a str,
@@ -29,8 +20,9 @@ struct Row<'a> {
     note: Option<String>,
 }
 
-pub(super) fn table(published: &[Published], tables: &[Table]) -> Result<Table> {
-    let rows: Vec<Row> = published.iter().map(|published| rows(published, tables)).flatten_ok().try_collect()?;
+pub fn table(plan: &Plan, tables: &[Table]) -> Result<Table> {
+    let rows: Vec<Row> =
+        plan.published.iter().map(|published| rows(plan, published, tables)).flatten_ok().try_collect()?;
     Frame::new(rows)
         .column("source", |row| row.source)
         .column("measure", |row| row.column)
@@ -42,7 +34,7 @@ pub(super) fn table(published: &[Published], tables: &[Table]) -> Result<Table> 
         .finish("published", Some("Our values beside the published ones."))
 }
 
-fn rows<'a>(published: &'a Published, tables: &[Table]) -> Result<Vec<Row<'a>>> {
+fn rows<'a>(plan: &Plan, published: &'a Published, tables: &[Table]) -> Result<Vec<Row<'a>>> {
     let name = published.table.as_deref().unwrap_or("stability");
     let Some(Table { frame, .. }) = tables.iter().find(|table| table.name == name) else {
         let known = tables.iter().map(|table| table.name).join(", ");
@@ -60,7 +52,10 @@ fn rows<'a>(published: &'a Published, tables: &[Table]) -> Result<Vec<Row<'a>>> 
         Ok(column(name)?.cast(&DataType::String)?.str()?.equal(value))
     };
     let measure = published.column.as_deref().unwrap_or(name);
-    let ours = column(measure)?.cast(&DataType::Float64)?;
+    let ours = match column(measure) {
+        Err(_) if may_be_added(plan, measure) => Column::full_null(measure.into(), frame.height(), &DataType::Float64),
+        found => found?.cast(&DataType::Float64)?,
+    };
 
     let row = |(key, &value): (&String, &f64)| {
         let (mut matches, mut subject) = (holds(published.by.as_deref().unwrap_or("sampler"), key)?, key.clone());
