@@ -47,7 +47,7 @@ pub(super) struct Standing {
     pub failed: usize,
     /// On how many systems none is better.
     pub best: usize,
-    /// The geometric mean of its ratios to the best, on the systems where all have one.
+    /// The geometric mean of its ratios to the best, on the [common](Benchmark::common_ratios) systems.
     pub ratio: Option<f64>,
     pub mean_rank: f64,
 }
@@ -162,9 +162,12 @@ impl Benchmark {
         instance.values.iter().map(|value| value.zip(best).and_then(ratio)).collect()
     }
 
-    /// The ratios on the systems where every treatment has one.
-    pub fn common_ratios(&self) -> Vec<Vec<f64>> {
-        self.instances.iter().filter_map(|instance| self.ratios(instance).into_iter().collect()).collect()
+    /// The ratios on the systems where every treatment has one, apart from those that have none anywhere.
+    pub fn common_ratios(&self) -> Vec<Vec<Option<f64>>> {
+        let mut ratios = self.instances.iter().map(|instance| self.ratios(instance)).collect_vec();
+        let has_any = (0..self.treatments.len()).filter(|&at| ratios.iter().any(|ratios| ratios[at].is_some())).collect_vec();
+        ratios.retain(|ratios| !has_any.is_empty() && has_any.iter().all(|&at| ratios[at].is_some()));
+        ratios
     }
 
     pub fn standings(&self) -> Vec<Standing> {
@@ -173,7 +176,7 @@ impl Benchmark {
         let standing = |at: usize| Standing {
             failed: self.instances.iter().filter(|instance| instance.values[at].is_none()).count(),
             best: best.iter().filter(|are_best| are_best[at]).count(),
-            ratio: mean(ratios.iter().map(|ratios| ratios[at].ln())).map(f64::exp),
+            ratio: mean(ratios.iter().map(|ratios| ratios[at].map(f64::ln))).map(f64::exp),
             mean_rank: mean(ranks.iter().map(|ranks| ranks[at])).unwrap_or_default(),
         };
         (0..self.treatments.len()).map(standing).collect()

@@ -66,8 +66,10 @@ impl<'a> Report<'a> {
         let grid =
             |it: &Benchmark| format!("sizes of all {}\n{}", it.set, Sheet::grid(&self.study, it, false).terminal());
         let grids: Vec<String> = self.benchmarks.iter().filter(is_of_sizes).map(grid).collect();
-        let is_main = |name| {
-            ["stability", "measures", "apcc", "published"].contains(&name) || (name == "sizes" && grids.is_empty())
+        // A set of models has too many rows in these.
+        let is_main = |name| match name {
+            "sizes" | "measures" => grids.is_empty(),
+            _ => ["stability", "apcc", "published"].contains(&name),
         };
         let main = self.tables.iter().filter(|table| is_main(table.name));
         itertools::join(

@@ -115,8 +115,11 @@ impl Report<'_> {
         let sheets = typeset.par_iter().map(|table| Sheet::in_print(study, table));
         let sheets = sheets.chain(self.benchmarks.par_iter().map(|benchmark| Sheet::grid(study, benchmark, true)));
         let files = |(sheet, name): (Sheet, String)| {
-            [("tex", sheet.latex(study.width())), ("md", sheet.markdown())]
-                .map(|(extension, text)| (format!("tables/{name}.{extension}"), Content::Text(text)))
+            let pages = (1..).zip(sheet.latex(study.width()));
+            let pages = pages
+                .map(|(page, text)| (if page == 1 { ".tex".to_owned() } else { format!("-part{page}.tex") }, text));
+            let texts = pages.chain([(".md".to_owned(), sheet.markdown())]);
+            texts.map(move |(end, text)| (format!("tables/{name}{end}"), Content::Text(text)))
         };
         sheets.zip(names).flat_map_iter(files).collect()
     }

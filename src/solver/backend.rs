@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use batsat::{Callbacks, SolverInterface, Var, lbool};
+use batsat::{Callbacks, ClauseKind, SolverInterface, Var, lbool};
 
 use crate::model::{Cnf, Lit};
 
@@ -11,12 +11,26 @@ pub(crate) struct Backend {
     variables: Vec<Var>,
 }
 
+/// A conflict takes about as long as so many decisions.
+const DECISIONS_PER_CONFLICT: u64 = 50;
+
 /// Batsat asks before each decision whether to stop.
 struct DecisionsLeft(Cell<u64>);
 
+impl DecisionsLeft {
+    /// Returns what was left before.
+    fn spend(&self, decisions: u64) -> u64 {
+        self.0.replace(self.0.get().saturating_sub(decisions))
+    }
+}
+
 impl Callbacks for DecisionsLeft {
+    fn on_new_clause(&mut self, _: &[batsat::Lit], _: ClauseKind) {
+        self.spend(DECISIONS_PER_CONFLICT);
+    }
+
     fn stop(&self) -> bool {
-        self.0.replace(self.0.get().saturating_sub(1)) == 0
+        self.spend(1) == 0
     }
 }
 

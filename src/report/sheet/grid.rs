@@ -77,7 +77,7 @@ fn notes(study: &Study, benchmark: &Benchmark, columns: usize) -> Vec<String> {
     let notes = [
         benchmark.friedman_p().map(|p| format!("Friedman's p: {}.", number(study.plan, "friedman_p", p))),
         has_failures.then(|| "A failure ranks last.".to_owned()),
-        (common < all).then(|| format!("Ratios are of the {common} of {all} {noun} where all samplers have one.")),
+        (common < all).then(|| format!("Ratios are of the {common} of {all} {noun} that these samplers share.")),
         (benchmark.left_out > 0).then(|| format!("Left out for want of a value: {} more {noun}.", benchmark.left_out)),
         (!silent.is_empty()).then(|| format!("Not known for {silent}.")),
         (columns < benchmark.treatments.len())

@@ -20,14 +20,14 @@ const PRINTED: [(&str, &[&str]); 9] = [
     ("correlations", &["sampler", "steps", "spearman", "p"]),
     ("edits", &["sampler", "steps", "similarity"]),
     ("factors", &["sampler", "value", "histories", "stability", "mean_size", "spearman"]),
-    ("comparisons", &["a", "b", "wins", "ties", "losses", "n", "p_holm"]),
+    ("comparisons", &["b", "wins", "ties", "losses", "difference", "n", "p_holm"]),
     ("times", &["sampler", "failed", "median_seconds", "max_seconds", "peak_bytes"]),
     ("published", &["of", "published", "ours", "difference"]),
 ];
 
 /// In print, these make headings between the rows, unless they are chosen as columns.
-const SECTIONS: [&str; 9] =
-    ["source", "set", "history", "product_line", "version", "measure", "factor", "changed", "edit_class"];
+const SECTIONS: [&str; 10] =
+    ["source", "set", "history", "product_line", "version", "measure", "a", "factor", "changed", "edit_class"];
 
 /// These are left out where they are zero throughout.
 pub(super) const FAILURES: [&str; 2] = ["failed", "missing_pairs"];
@@ -149,7 +149,7 @@ impl Sheet {
 
         let part = |column: &&Column| {
             let prefix =
-                if SECTIONS.contains(&column.name().as_str()) { String::new() } else { format!("{}=", column.name()) };
+                if column.name() == "a" { "a: ".to_owned() } else if SECTIONS.contains(&column.name().as_str()) { String::new() } else { format!("{}=", column.name()) };
             view.texts(column, usize::MAX)
                 .into_iter()
                 .map(|text| (!text.is_empty()).then(|| prefix.clone() + &text))

@@ -154,7 +154,7 @@ pub fn table(study: &Study, benchmarks: &[Benchmark]) -> Result<Table> {
             "comparisons",
             Some(
                 "How often a wins against b, the mean of a minus b, and a test by ranks of n independent units with \
-                 Holm's correction. On a set of systems, a failure is a loss.",
+                 Holm's correction. One unit allows no conclusion. On a set of systems, a failure is a loss.",
             ),
         )
 }
