@@ -205,8 +205,12 @@ impl Judge {
             Some(pairs) => pairs,
             None => {
                 // Probing inside the lock could deadlock: it waits for threads that may want the lock.
-                let pairs =
+                let mut pairs =
                     Pairs::probe(self.model.cnf(), root, self.model.features().len()).in_file(self.model.source())?;
+                if proves && self.oracle().hides_conflicts() {
+                    let rows = self.advice.get().and_then(Option::as_ref).unwrap_or(survey.rows);
+                    pairs.sharpen(rows, root.literals(), || self.oracle(), control)?;
+                }
                 self.pairs.get_or_init(|| pairs)
             }
         };

@@ -151,6 +151,41 @@ impl<'a> Oracle<'a> {
         self.prove_lemmas();
     }
 
+    /// Whether the formula is large, and propagation misses many of its conflicts.
+    pub fn hides_conflicts(&mut self) -> bool {
+        self.cnf.clauses().len() >= LARGE && self.hints().has_weak_propagation()
+    }
+
+    /// Those of `lasts` that are proven to be in no solution with `hub`. It ends at the first that seems to be in one.
+    pub fn refuted_beside(&mut self, hub: Lit, lasts: &[Lit]) -> Vec<Lit> {
+        if lasts.is_empty() {
+            return Vec::new();
+        }
+        let (mut refuted, open) = self.split_by_propagation(hub, lasts);
+        let claimed = open.iter().take_while(|&&last| self.hints().solve_near_latest(&[hub, last]).is_none()).count();
+        if claimed > 0 {
+            self.prove_lemmas();
+            refuted.extend(self.split_by_propagation(hub, &open[..claimed]).0);
+        }
+        refuted
+    }
+
+    /// Those of `lasts` that propagation refutes beside `hub`, and the others.
+    fn split_by_propagation(&mut self, hub: Lit, lasts: &[Lit]) -> (Vec<Lit>, Vec<Lit>) {
+        let propagation = self.propagation();
+        let root = propagation.mark();
+        let is_possible = propagation.assume([hub]);
+        let split = lasts.iter().partition(|&&last| {
+            let is_refuted = !is_possible || !propagation.allows([last]);
+            if is_refuted {
+                propagation.assume([!last]);
+            }
+            is_refuted
+        });
+        propagation.backtrack(root);
+        split
+    }
+
     /// The checker's propagation, with all that it has proven. Take back any assumption before the next question.
     pub fn propagation(&mut self) -> &mut Propagation {
         self.root.to_mut()

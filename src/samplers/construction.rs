@@ -14,7 +14,7 @@ use crate::samplers::search::Interaction;
 use crate::solver::Compatibility;
 use crate::support::bits::{BitMatrix, Bits, RowSet, SetBuf, vectorized};
 use crate::support::control::Control;
-use crate::support::error::{Result, bail};
+use crate::support::error::Result;
 use crate::support::seed::{self, Random};
 
 /// Rows are compared for a placement until this many words have been read.
@@ -31,7 +31,7 @@ const MAX_STEP: usize = 64;
 const MAX_REFUTED: usize = 1 << 18;
 
 /// Extends `rows`, and opens new ones, until they meet every demand. Returns their completions, with a
-/// bit per variable.
+/// bit per variable, unless they are more than `max_rows`.
 pub(crate) fn construct(
     rows: &mut OpenRows,
     compatibility: &Compatibility,
@@ -39,7 +39,7 @@ pub(crate) fn construct(
     max_rows: usize,
     seed: u64,
     control: &Control,
-) -> Result<BitMatrix> {
+) -> Result<Option<BitMatrix>> {
     let mut orders: Vec<_> = demands
         .iter()
         .filter(|demand| demand.strength > 0)
@@ -63,7 +63,7 @@ pub(crate) fn construct(
                 control.checkpoint("building a first sample", order.len() - place, order.len())?;
                 prefixes.led_from(place, &mut |prefix, lasts| placer.cover(prefix, lasts, &order[place..]));
                 if placer.rows.table().height() > max_rows {
-                    bail!(TooLarge, "the sample needs more than {max_rows} configurations");
+                    return Ok(None);
                 }
             }
         }
@@ -71,7 +71,7 @@ pub(crate) fn construct(
             placer.rows.open(&[]);
         }
         if let Some(solutions) = placer.rows.complete(seed, |coins| coins) {
-            return Ok(as_rows(&solutions));
+            return Ok(Some(as_rows(&solutions)));
         }
     }
 }

@@ -31,8 +31,6 @@ pub(super) struct Problem<'a> {
     /// What the kept rows decide.
     pub kept: Vec<Vec<Lit>>,
     pub thresholds: Thresholds,
-    /// Construction gives up beyond so many rows.
-    max_rows: usize,
 }
 
 /// A complete sample of the reduced model, with a bit per variable.
@@ -80,7 +78,6 @@ impl<'a> Problem<'a> {
             asked,
             kept,
             thresholds,
-            max_rows: usize::MAX,
         })
     }
 
@@ -93,11 +90,20 @@ impl<'a> Problem<'a> {
     /// Fills in the `given` rows, which are satisfiable sets of literals, and adds rows until the
     /// sample is complete.
     pub fn construct(&self, given: Matrix<LiteralSet>, seed: u64, control: &Control) -> Result<Draft> {
-        let solver = Solver::with_propagator(&self.reduction.cnf, self.propagator.clone());
+        Ok(self.construct_within(usize::MAX, given, seed, control)?.expect("no sample has more rows"))
+    }
 
-        let mut open = OpenRows::new(solver, given);
-        let rows = construct(&mut open, &self.compatibility, &self.demands, self.max_rows, seed, control)?;
-        Ok(Draft { seeds: open.seeds(&rows), propagator: open.solver.into_propagator(), rows })
+    /// The same, unless it takes more than `max_rows`.
+    pub fn construct_within(
+        &self,
+        max_rows: usize,
+        given: Matrix<LiteralSet>,
+        seed: u64,
+        control: &Control,
+    ) -> Result<Option<Draft>> {
+        let mut open = OpenRows::new(Solver::with_propagator(&self.reduction.cnf, self.propagator.clone()), given);
+        let rows = construct(&mut open, &self.compatibility, &self.demands, max_rows, seed, control)?;
+        Ok(rows.map(|rows| Draft { seeds: open.seeds(&rows), propagator: open.solver.into_propagator(), rows }))
     }
 
     /// Rows of the reduced model as a sample of the task's.
@@ -149,13 +155,12 @@ pub(crate) fn quick_pairs(model: &Model, control: &Control) -> Result<Option<Sam
     }
     let pairwise = Criterion::t_wise(2);
     let task = Task { control: control.clone(), ..Task::new(model, &pairwise) };
-    let problem = Problem::new(&task, Thresholds::default()).map(|it| Problem { max_rows: QUICK_ROWS, ..it });
-    let sample = problem.and_then(|problem| {
-        let draft = problem.construct(problem.kept_rows(), 0, control)?;
-        Ok(problem.sample(&draft.rows))
+    let sample = Problem::new(&task, Thresholds::default()).and_then(|problem| {
+        let draft = problem.construct_within(QUICK_ROWS, problem.kept_rows(), 0, control)?;
+        Ok(draft.map(|draft| problem.sample(&draft.rows)))
     });
     match sample {
         Err(error) if matches!(error.kind(), ErrorKind::TooLarge | ErrorKind::OutOfMemory) => Ok(None),
-        sample => sample.map(Some),
+        sample => sample,
     }
 }

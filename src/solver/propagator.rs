@@ -6,6 +6,9 @@
 use crate::model::{Cnf, Lit, LiteralSet, normalize};
 use crate::support::bits::{Bits, SetBuf};
 
+/// A clause of more literals is not scanned from its start at each visit.
+const LONG: usize = 64;
+
 /// A clause of three or more literals, as seen from one of them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Occurrence {
@@ -137,7 +140,8 @@ impl Propagator {
     #[inline]
     pub fn propagate(&self, assignment: &mut LiteralSet, trail: &mut Vec<Lit>, mut next: usize) -> Result<(), Lit> {
         // A group's members are ruled out one after another, and each would rescan the group's clause.
-        let mut satisfied = u32::MAX;
+        // So it keeps the start of the last long clause that was satisfied, and how many of one's first literals are false.
+        let (mut satisfied, mut scanned) = (u32::MAX, (u32::MAX, 0));
         while let Some(&literal) = trail.get(next) {
             next += 1;
             if !self.implied_by(literal).iter().all(|&implied| assign(assignment, implied, trail)) {
@@ -152,10 +156,16 @@ impl Propagator {
                 {
                     continue;
                 }
-                let mut unassigned = None;
-                for &candidate in self.clause(occurrence) {
+                let (mut clause, mut unassigned) = (self.clause(occurrence), None);
+                let is_long = clause.len() > LONG;
+                if is_long {
+                    let known = if scanned.0 == occurrence.start { scanned.1 } else { 0 };
+                    let ruled_out = known + clause[known..].iter().take_while(|&&it| assignment.has(!it)).count();
+                    (scanned, clause) = ((occurrence.start, ruled_out), &clause[ruled_out..]);
+                }
+                for &candidate in clause {
                     if assignment.has(candidate) {
-                        satisfied = occurrence.start;
+                        satisfied = if is_long { occurrence.start } else { satisfied };
                         continue 'clauses;
                     } else if !assignment.has(!candidate) && unassigned.replace(candidate).is_some() {
                         continue 'clauses;

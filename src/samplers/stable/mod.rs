@@ -21,8 +21,8 @@ use crate::stability::compare;
 use crate::support::bits::{BitMatrix, Bits, Row, RowSet};
 use crate::support::error::{Result, bail};
 use tuning::{
-    DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE, MAX_EDITED_CELLS,
-    MAX_SURPLUS, WORK_PER_CELL,
+    DEFAULT_EFFORT, DEFAULT_SLACK, ESTIMATING_EFFORT, EXPECTED_GROWTH, FIRST_EFFORT_FACTOR, LEAST_SLACK_SHARE,
+    MAX_EDITED_CELLS, MAX_SURPLUS, WORK_PER_CELL,
 };
 
 /// The sampler that follows a model through time.
@@ -108,10 +108,24 @@ impl Stable {
             let draft = carrying::draft(&problem, &anchors)?;
             Ok((self.edit(&problem, &draft, &anchors, carried)?, draft))
         };
-        let (fresh, carried_over) = rayon::join(|| fresh_rows(&problem, ESTIMATING_EFFORT, |_, _| false), carry_all);
-        let (fresh, (mut rows, draft)) = (fresh?, carried_over?);
-        let needed = fresh.height() as f64;
-        let most = limit.min((needed + slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize);
+        let most_for = |needed: usize| {
+            let needed = needed as f64;
+            limit.min((needed + slack * needed.sqrt().max(needed * LEAST_SLACK_SHARE)) as usize)
+        };
+        // A fresh sample that is too large to search only grows, so its start may show that all rows can stay.
+        let expected = carried + carried / EXPECTED_GROWTH;
+        let enough = (0..expected).find(|&needed| most_for(needed) >= expected).filter(|_| limit >= expected);
+        let enough =
+            enough.map_or(usize::MAX, |enough| enough.max(thresholds.max_cells / problem.reduction.features.max(1)));
+        let estimate = |enough| fresh_rows(&problem, enough, ESTIMATING_EFFORT, |_, _| false);
+        let (fresh, carried_over) = rayon::join(|| estimate(enough), carry_all);
+        let (mut rows, draft) = carried_over?;
+        let fresh = match fresh? {
+            Some(fresh) => fresh,
+            None if rows.height() <= expected => return Ok(problem.sample(&rows).into()),
+            None => estimate(usize::MAX)?.expect("no sample has more rows"),
+        };
+        let most = most_for(fresh.height());
         if carried > most.saturating_mul(MAX_SURPLUS) {
             let first = anchors.first(most * MAX_SURPLUS);
             rows = self.edit(&problem, &carrying::draft(&problem, &first)?, &first, most)?;
@@ -146,8 +160,9 @@ impl Stable {
     /// a full search finds one, and else the `mended` rows with as much more as fits.
     fn within_limit(&self, problem: &Problem, limit: usize, earlier: &Sample, mended: &Sample) -> Result<Sample> {
         let task = problem.task;
-        let searched = fresh_rows(problem, self.full_effort(), |size, bound| size <= limit || bound > limit)?;
-        if searched.height() <= limit {
+        let searched =
+            fresh_rows(problem, usize::MAX, self.full_effort(), |size, bound| size <= limit || bound > limit)?;
+        if let Some(searched) = searched.filter(|searched| searched.height() <= limit) {
             return in_order_of(earlier, &problem.sample(&searched), task);
         }
         let known = positions(mended.features(), earlier.features()).iter().positions(Option::is_some).collect_vec();
@@ -208,17 +223,23 @@ fn in_order_of(earlier: &Sample, fresh: &Sample, task: &Task) -> Result<Sample> 
 
 /// A sample whose size stands for what the model needs. It depends on the model and the kept rows alone,
 /// so that a step on its own output finds nothing to drop. Its size and its lower bound may end the search.
-fn fresh_rows(problem: &Problem, effort: u32, is_settled: impl Fn(usize, usize) -> bool) -> Result<BitMatrix> {
+/// There is none if its construction takes more than `max_rows`.
+fn fresh_rows(
+    problem: &Problem,
+    max_rows: usize,
+    effort: u32,
+    is_settled: impl Fn(usize, usize) -> bool,
+) -> Result<Option<BitMatrix>> {
     let control = problem.task.control.silenced();
-    let draft = problem.construct(problem.kept_rows(), 0, &control)?;
+    let Some(draft) = problem.construct_within(max_rows, problem.kept_rows(), 0, &control)? else { return Ok(None) };
     let mut meter = BudgetMeter::start(Budget::Effort(effort), &control);
     if draft.rows.height() * problem.reduction.features > problem.thresholds.max_cells {
-        return Ok(draft.rows);
+        return Ok(Some(draft.rows));
     }
     meter.unit = unit_of_effort(problem.extent(&draft));
     let mut shrinking = Shrinking::new(problem, &draft, 0, &meter);
     shrinking.run(&mut meter, |size, bound, _| is_settled(size, bound));
-    Ok(shrinking.rows)
+    Ok(Some(shrinking.rows))
 }
 
 /// The order that keeps rows in their places: the last ones fill the gaps that dropped rows leave.

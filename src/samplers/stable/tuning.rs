@@ -10,6 +10,9 @@ pub const DEFAULT_EFFORT: u32 = 3;
 /// The effort with which a step estimates how many rows the model needs. The slack absorbs its error.
 pub const ESTIMATING_EFFORT: u32 = 2;
 
+/// A step seldom adds more than one row to so many. This spares work, and changes no sample.
+pub const EXPECTED_GROWTH: usize = 100;
+
 /// A first sample gets so many times the effort of one attempt, which by default is about `compact`'s.
 pub const FIRST_EFFORT_FACTOR: u32 = 33;
 
