@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `compact` against Sammy and the best tools at t = 3. All parts take about 15 minutes.
+"""Times whole commands of `compact` against Sammy and the best tools at t = 3, in about 10 minutes.
 
 SAMPLINE_DATA names the public data. Every sample must pass `sampline check`, and the checker if one
 is given. Build with `cargo build --release` first.
@@ -28,7 +28,7 @@ def sample(
     out = scratch / "sample.csv"
     made = (median_run if repeat else run)(options.binary, "sample", model, "-t", t, "-o", out, *flags)
     run(options.binary, "check", model, out, "-t", t)
-    if options.checker and model.stem != LARGEST:
+    if options.checker:
         run(sys.executable, options.checker, model, out, t)
     summary = made.output.splitlines()[-1]
     numbers = re.findall(r"\d+", summary.replace(",", ""))
@@ -52,16 +52,6 @@ def first(options: argparse.Namespace, scratch: Path) -> None:
     print(f"size {geometric_mean(sizes):.3f}x, speed {geometric_mean(speedups):.1f}x, least {min(speedups):.1f}x")
 
 
-def default(options: argparse.Namespace, scratch: Path) -> None:
-    """The default effort: size, lower bound, seconds, MiB, Sammy's best"""
-    ratios = []
-    for model, row in models():
-        size, bound, made = sample(options, scratch, model)
-        line(model.stem, size, bound, f"{made.seconds:.2f}", round(made.mebibytes), row["sammy_best_size"])
-        ratios.append(size / int(row["sammy_best_size"]))
-    print(f"size {geometric_mean(ratios):.3f}x Sammy's best")
-
-
 def timed(options: argparse.Namespace, scratch: Path) -> None:
     """--time 10s: size, lower bound, seconds, CPU seconds, MiB, Sammy's median and best"""
     ratios = []
@@ -71,12 +61,6 @@ def timed(options: argparse.Namespace, scratch: Path) -> None:
         line(model.stem, size, bound, *figures, row["sammy_median_size"], row["sammy_best_size"])
         ratios.append(size / int(row["sammy_median_size"]))
     print(f"{sum(ratio <= 1 for ratio in ratios)} of {len(ratios)} at or below the median; worst {max(ratios):.3f}x")
-
-
-def largest(options: argparse.Namespace, scratch: Path) -> None:
-    """Automotive02_V1 at the default effort: size, lower bound, seconds, CPU seconds, MiB"""
-    size, bound, made = sample(options, scratch, data(f"benchmark/{LARGEST}.dimacs"))
-    line(LARGEST, size, bound, f"{made.seconds:.1f}", f"{made.cpu_seconds:.1f}", round(made.mebibytes))
 
 
 def triples(options: argparse.Namespace, scratch: Path) -> None:
@@ -90,4 +74,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="a program that samples the DIMACS file it is given and prints the size last")
     parser.add_argument("--checker", help="a Python script that takes MODEL SAMPLE T and exits with 0 if all is well")
-    main(parser, [first, default, timed, largest, triples])
+    main(parser, [first, timed, triples])

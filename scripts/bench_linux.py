@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures sampling and checking on Linux, and on small formulas that are as hard for propagation.
 
-SAMPLINE_DATA names the public data, whose folder `linux` has the first and the last version. The part
-`history` takes every version that is there. Build with `cargo build --release` first.
+SAMPLINE_DATA names the public data, whose folder `linux` has the first and the last version.
+Build with `cargo build --release` first.
 """
 
 import argparse
@@ -13,10 +13,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import data, line, main, median_run, run, table
+from measuring import data, line, main, median_run, run
 from pysat.solvers import Minisat22
-
-EXPERIMENT = Path(__file__).parent.parent / "experiments/linux-monthly.toml"
 
 
 def timed(options: argparse.Namespace, label: str, *arguments: object) -> None:
@@ -46,19 +44,6 @@ def first(options: argparse.Namespace, scratch: Path) -> None:
 def last(options: argparse.Namespace, scratch: Path) -> None:
     """The last version: rows, seconds and MiB"""
     version(options, scratch, -1)
-
-
-def history(options: argparse.Namespace, scratch: Path) -> None:
-    """The history with `stable`, and its first ten versions with the others: stability, mean size, ceiling, seconds and MiB"""
-    head, _ = EXPERIMENT.read_text().split("[[sampler]]")
-    for sampler in ["stable", "compact", "yasa", "random"]:
-        file, out = scratch / "study.toml", scratch / sampler
-        versions = "" if sampler == "stable" else 'to = "Pett2019-2014-08"\n'
-        file.write_text(f'{head}{versions}[[sampler]]\nname = "{sampler}"\n')
-        made = run(options.binary, "run", file, "--out", out)
-        [row] = table(out / "stability.csv")
-        figures = (f"{float(row[key]):.4f}" for key in ["stability", "mean_size", "ceiling"])
-        line(sampler, *figures, f"{made.seconds:.0f}", round(made.mebibytes))
 
 
 def three_sat_formulas(model: Path) -> Iterator[tuple[int, list[list[int]]]]:
@@ -111,4 +96,4 @@ def three_sat(options: argparse.Namespace, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(argparse.ArgumentParser(description=__doc__), [first, last, history, backbone, three_sat])
+    main(argparse.ArgumentParser(description=__doc__), [first, last, backbone, three_sat])

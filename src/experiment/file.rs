@@ -216,6 +216,8 @@ pub(super) struct ModelEntry {
     pub dataset: Option<String>,
     /// A model, a folder or archive of models, or a pattern such as "models/*.uvl"
     pub path: Option<PathBuf>,
+    /// The file name of the model, where each is a folder or archive of several files
+    file: Option<String>,
     /// Patterns, of which a model's name must match one
     #[serde(default)]
     include: Vec<String>,
@@ -226,7 +228,8 @@ pub(super) struct ModelEntry {
 
 impl ModelEntry {
     pub fn selection(&self) -> Selection {
-        Selection { include: self.include.clone(), exclude: self.exclude.clone(), ..Selection::default() }
+        let (file, include, exclude) = (self.file.clone(), self.include.clone(), self.exclude.clone());
+        Selection { file, include, exclude, ..Selection::default() }
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Input {
     pub scope: FeatureScope,
     pub is_history: bool,
     pub is_generated: bool,
+    /// Whether it is a folder, archive or pattern of standalone models.
+    pub is_collection: bool,
     /// The positions of the versions that may be unlike their neighbours.
     pub accepted: Vec<usize>,
     pub renames: Renames,
@@ -52,6 +54,7 @@ impl Input {
             scope: FeatureScope::default(),
             is_history: false,
             is_generated: false,
+            is_collection: false,
             accepted: Vec::new(),
             renames: Renames::default(),
             demands: Arc::default(),

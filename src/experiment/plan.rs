@@ -108,6 +108,9 @@ pub struct Subject {
     pub name: String,
     /// Whether consecutive versions are compared.
     pub is_history: bool,
+    /// Whether it is a folder, archive or pattern of standalone models.
+    #[serde(default)]
+    pub(crate) is_collection: bool,
     /// What tells it from other subjects of the same name.
     pub settings: SettingValues,
     /// The versions, oldest first.

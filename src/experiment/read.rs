@@ -24,7 +24,7 @@ use crate::sample::PartialSample;
 use crate::support::control::Control;
 use crate::support::error::{ErrorKind, Locate, Result, bail, error};
 use crate::support::files::search::split_pattern;
-use crate::support::files::{Lines, parse_toml, read_text};
+use crate::support::files::{Lines, is_tree, parse_toml, read_text};
 use crate::support::memory;
 use crate::workflow::{Pin, Request, SettingValues, parse};
 
@@ -263,17 +263,21 @@ impl Reader<'_> {
     }
 
     fn models(&self, entry: &ModelEntry) -> Result<Input> {
-        let (dataset, path, selection) = (entry.dataset.as_deref(), entry.path.as_deref(), entry.selection());
+        let (dataset, path, mut selection) = (entry.dataset.as_deref(), entry.path.as_deref(), entry.selection());
         // A name that exists is meant as it is, even with brackets in it.
         let Some((folder, pattern)) =
             path.filter(|_| self.locator.locate(dataset, path).is_err()).and_then(split_pattern)
         else {
-            return self.open(&entry.name, dataset, path, &selection);
+            let is_collection = is_tree(&self.locator.locate(dataset, path)?);
+            return Ok(Input { is_collection, ..self.open(&entry.name, dataset, path, &selection)? });
         };
+        // In `*/model.xml`, the folders name the models.
+        let file = pattern.rsplit_once('/').map(|(_, file)| file).filter(|file| split_pattern(file.as_ref()).is_none());
+        selection.file = selection.file.or(file.map(str::to_owned));
         let name = entry.name.clone().or(folder.file_name().map(|_| stem(&folder))).or(dataset.map(str::to_owned));
         let history =
             History::open_matching(&self.locator.locate(dataset, Some(&folder))?, Some(&pattern), &selection)?;
-        Ok(Input::new(name.unwrap_or_else(|| "models".to_owned()), history))
+        Ok(Input { is_collection: true, ..Input::new(name.unwrap_or_else(|| "models".to_owned()), history) })
     }
 
     fn open(

@@ -153,5 +153,5 @@ pub(super) fn survey(input: &Input, may_solve: bool, unmet: &mut Unmet, control:
         );
     }
     let (name, settings) = (input.name.clone(), input.settings.clone());
-    Ok(Subject { name, is_history: input.is_history, settings, versions: records })
+    Ok(Subject { name, is_history: input.is_history, is_collection: input.is_collection, settings, versions: records })
 }

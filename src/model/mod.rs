@@ -153,14 +153,22 @@ impl Model {
         Ok(Self { shuffled: self.shuffled, ..model })
     }
 
-    /// Reads formulas in UVL's syntax that a configuration decides, since they name only features that count.
-    pub fn conditions<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Result<Formula>> {
+    /// Reads presence conditions over the features that count, in the syntax of UVL or of the C preprocessor.
+    /// Each comes with those of its names that the model lacks, and that so count as deselected.
+    pub fn conditions<'a>(
+        &self,
+        texts: impl IntoIterator<Item = &'a str>,
+    ) -> impl Iterator<Item = Result<(Formula, Vec<String>)>> {
         let mut builder = ModelBuilder::continuing(self);
         texts.into_iter().map(move |text| {
-            let formula = formats::uvl::formula(&mut builder, text)?;
+            let (formula, undefined) = formats::uvl::condition(&mut builder, text)?;
             match self.name(formula.last_variable()).filter(|_| formula.last_variable() >= self.features.len()) {
-                Some(name) => Err(error!(UnknownName, "`{}` is abstract, and does not count", excerpt(name))),
-                None => Ok(formula),
+                Some(name) => Err(error!(
+                    BadRequest,
+                    "`{}` is abstract, and so in no sample; name a concrete feature",
+                    excerpt(name)
+                )),
+                None => Ok((formula, undefined)),
             }
         })
     }

@@ -165,7 +165,8 @@ impl Benchmark {
     /// The ratios on the systems where every treatment has one, apart from those that have none anywhere.
     pub fn common_ratios(&self) -> Vec<Vec<Option<f64>>> {
         let mut ratios = self.instances.iter().map(|instance| self.ratios(instance)).collect_vec();
-        let has_any = (0..self.treatments.len()).filter(|&at| ratios.iter().any(|ratios| ratios[at].is_some())).collect_vec();
+        let has_any =
+            (0..self.treatments.len()).filter(|&at| ratios.iter().any(|ratios| ratios[at].is_some())).collect_vec();
         ratios.retain(|ratios| !has_any.is_empty() && has_any.iter().all(|&at| ratios[at].is_some()));
         ratios
     }
@@ -204,11 +205,13 @@ fn score(quantity: &Quantity, cell: &Cell, versions: &[usize]) -> Option<Option<
 }
 
 impl Instance {
-    /// What readers see. A model goes by the name of its entry if that has no other.
+    /// What readers see. A model goes by the name of its entry if that is one file.
     pub fn title(&self, study: &Study) -> String {
         let subject = &study.plan.subjects[self.subject];
         match self.version {
-            Some(at) if subject.versions.len() > 1 => study.plan.style.label(&subject.versions[at].name).to_owned(),
+            Some(at) if subject.is_collection || subject.versions.len() > 1 => {
+                study.plan.style.label(&subject.versions[at].name).to_owned()
+            }
             Some(_) => study.plan.style.label(&subject.name).to_owned(),
             None => subject_title(study.plan, subject),
         }

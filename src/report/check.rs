@@ -2,12 +2,12 @@
 
 use itertools::{Itertools, chain};
 
-use super::quantity::may_be_added;
+use super::quantity::{Source, may_be_added};
 use super::study::Study;
 use super::tables::{self, Table};
 use crate::experiment::{Plan, Results, Style};
 use crate::support::error::{Result, bail};
-use crate::support::text::did_you_mean;
+use crate::support::text::{did_you_mean, some_of};
 
 /// Fails if `[[published]]` or `[report]` names an unknown table, column, sampler or model.
 pub fn check_plan(plan: &Plan) -> Result<()> {
@@ -36,13 +36,45 @@ pub fn check_plan(plan: &Plan) -> Result<()> {
     let mut known = tables.iter().flat_map(columns).collect_vec();
     style.decimals.keys().try_for_each(|name| ensure_known("decimals", name, &known))?;
     style.higher_is_better.iter().try_for_each(|name| ensure_known("higher_is_better", name, &[]))?;
-    let subjects = plan.subjects.iter().flat_map(|it| it.versions.iter().map(|it| &it.name).chain([&it.name]));
-    let samplers = plan.treatments.iter().map(|treatment| &treatment.label).chain(&study.names.keys);
-    let orderings = chain(plan.prioritizers.iter().map(|it| &it.label), plan.product_lines.iter().map(|it| &it.name));
-    known.extend(chain!(subjects, samplers, orderings).map(String::as_str));
+    known.extend(every_name(plan, &study.names.keys));
     style.labels.keys().try_for_each(|name| ensure_known("labels", name, &known))
 }
 
 fn columns(table: &Table) -> Vec<&str> {
     table.frame.columns().iter().map(|column| column.name().as_str()).collect()
+}
+
+/// What could not be checked before the samples were measured.
+pub(super) fn warnings(study: &Study, tables: &[Table]) -> Vec<String> {
+    let (plan, style) = (study.plan, &study.plan.style);
+    let known = chain!(
+        tables.iter().flat_map(columns),
+        plan.measures.iter().map(|measure| &*measure.label),
+        every_name(plan, &study.names.keys)
+    )
+    .collect_vec();
+    let added = study.added().map(|quantity| &*quantity.name).collect_vec();
+    let named = chain!(style.columns.values().flatten(), style.decimals.keys(), style.labels.keys());
+    let unknown = named.filter(|name| may_be_added(plan, name) && !known.contains(&name.as_str()));
+    let unknown = unknown.chain(style.higher_is_better.iter().filter(|name| !added.contains(&name.as_str())));
+    let unknown = unknown
+        .unique()
+        .map(|name| format!("[report] names `{name}`, but the numbers that were measured are {}", some_of(&added)));
+    let has_numbers = |at: usize| {
+        study
+            .added()
+            .any(|it| matches!(it.source, Source::Measured(measure, _) | Source::Area(measure, _) if measure == at))
+    };
+    let idle = plan.measures.iter().enumerate().filter(|&(at, _)| !has_numbers(at));
+    idle.map(|(_, measure)| format!("the measure `{}` has no number for any sample", measure.label))
+        .chain(unknown)
+        .collect()
+}
+
+/// Those of samplers, histories, models, prioritizers and product lines.
+fn every_name<'a>(plan: &'a Plan, keys: &'a [String]) -> impl Iterator<Item = &'a str> {
+    let subjects = plan.subjects.iter().flat_map(|it| it.versions.iter().map(|it| &it.name).chain([&it.name]));
+    let samplers = plan.treatments.iter().map(|treatment| &treatment.label).chain(keys);
+    let orderings = chain(plan.prioritizers.iter().map(|it| &it.label), plan.product_lines.iter().map(|it| &it.name));
+    chain!(subjects, samplers, orderings).map(String::as_str)
 }

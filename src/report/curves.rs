@@ -3,7 +3,7 @@
 use itertools::{Itertools, iproduct};
 
 use super::cells::Cell;
-use super::quantity::{Source, height};
+use super::quantity::{Quantity, Source, height};
 use super::study::Study;
 use crate::support::average::mean;
 
@@ -31,21 +31,29 @@ impl<'a> System<'a> {
         self.version.map(|at| &*self.cells[0].subject.versions[at].name)
     }
 
-    /// For each measure that has curves, its label and the mean curve of each cell, which may be empty.
-    pub fn curves<'s>(&self, study: &'s Study) -> Vec<(&'s str, Vec<Vec<f64>>)> {
-        let with_curves = study.quantities.iter().filter_map(|quantity| match &quantity.source {
-            Source::Area(measure, longest) => Some((*measure, &longest[self.cells[0].subject_at][self.versions()])),
-            _ => None,
-        });
-        let curves = |(measure, longest): (usize, &[usize])| {
+    /// For each measure that has curves, the mean of each cell's.
+    pub fn curves<'s>(&self, study: &'s Study) -> Vec<Curves<'s>> {
+        let curves = |area: &'s Quantity| {
+            let Source::Area(measure, horizons) = &area.source else { return None };
             let curve = |cell: &Cell| {
                 let jobs = iproduct!(cell.series, self.versions());
-                let readings = jobs.filter_map(|(series, at)| series.readings[measure][at].as_deref()).collect_vec();
-                let rows = 1..=longest.iter().copied().max().unwrap_or(0);
+                let readings = jobs.filter_map(|(series, at)| series.readings[*measure][at].as_deref()).collect_vec();
+                let rows = 1..=horizons.of(&cell.series[0])[self.versions()].iter().copied().max().unwrap_or(0);
                 rows.map_while(|rows| mean(readings.iter().map(|reading| height(reading, rows)))).collect()
             };
-            (&*study.plan.measures[measure].label, self.cells.iter().map(curve).collect())
+            Some(Curves {
+                measure: &study.plan.measures[*measure].label,
+                area,
+                by_cell: self.cells.iter().map(curve).collect(),
+            })
         };
-        with_curves.map(curves).collect()
+        study.quantities.iter().filter_map(curves).collect()
     }
+}
+
+pub(super) struct Curves<'a> {
+    pub measure: &'a str,
+    pub area: &'a Quantity,
+    /// Empty for a cell without a reading.
+    pub by_cell: Vec<Vec<f64>>,
 }

@@ -51,10 +51,17 @@ impl<'a> Factor<'a> {
             seen.unique().map(|(label, value, _)| (label, value)).all_unique()
         };
         let paired = valued.iter().flat_map(|(_, cell)| telling(cell).keys()).unique().filter(is_paired).collect_vec();
+        // Entries of histories have lists of their own, so a line along several would mix other histories at each value.
+        let names = valued
+            .iter()
+            .filter(|(_, cell)| cell.subject.settings.contains_key(name))
+            .map(|(_, cell)| &cell.subject.name);
+        let is_by_history = !{ names }.all_equal();
         let title = |cell: &Cell| {
             let mut others: SettingValues = telling(cell).clone();
             others.retain(|key, _| !paired.contains(&key));
-            labelled(study.plan.style.label(&cell.treatment.label), &others)
+            let sampler = labelled(study.plan.style.label(&cell.treatment.label), &others);
+            if is_by_history { format!("{sampler} on {}", study.plan.style.label(&cell.subject.name)) } else { sampler }
         };
         let titled = valued.iter().map(|&(value, cell)| (title(cell), (places[value], cell))).collect_vec();
         let mut by_title = titled.iter().cloned().into_group_map();

@@ -58,6 +58,11 @@ impl<'a> Report<'a> {
         &self.tables
     }
 
+    /// What the experiment names in vain.
+    pub fn warnings(&self) -> Vec<String> {
+        check::warnings(&self.study, &self.tables)
+    }
+
     /// The main tables, for a terminal.
     pub fn summary(&self) -> String {
         let is_of_sizes = |it: &&Benchmark| {

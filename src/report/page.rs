@@ -46,8 +46,8 @@ const METHOD: [(&str, &str); 6] = [
     ("Gaps", "A step counts only if both of its samples are sound. No gap is bridged, and missing pairs are counted."),
     (
         "Tests",
-        "Two-sided, by ranks: Mann and Whitney's for repetitions, and else Wilcoxon's signed-rank test without zero \
-         differences. Holm's correction covers the comparisons of one measure on one history or set under the same t, \
+        "Two-sided, by ranks: Mann and Whitney's for the repetitions of two samplers that vary, and else Wilcoxon's \
+         signed-rank test without zero differences. Holm's correction covers the comparisons of one measure on one history or set under the same t, \
          shuffle and reseed; on a set, these follow up Friedman's test. Confidence intervals use Student's t and are \
          not corrected.",
     ),

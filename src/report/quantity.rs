@@ -1,15 +1,15 @@
 //! What can be compared: each number that jobs and their measures yield.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::cells::Cell;
 use crate::experiment::{Plan, Reading, Results, Series, Status};
 use crate::support::average::mean;
 
 /// The columns of the tables that have one for each quantity, which those must leave free.
-const TAKEN: [&str; 17] = [
+const TAKEN: [&str; 18] = [
     "history",
     "version",
     "sampler",
@@ -27,6 +27,7 @@ const TAKEN: [&str; 17] = [
     "reason",
     "similarity",
     "failed",
+    "p",
 ];
 
 /// Programs that name their numbers anew each time would otherwise give a column for each job.
@@ -48,8 +49,36 @@ pub(super) enum Source {
     Reported(String),
     /// A number of the measure at some position.
     Measured(usize, String),
-    /// The mean height of its curve. For each subject and version, it knows the length of the longest.
-    Area(usize, Vec<Vec<usize>>),
+    /// The mean height of its curve.
+    Area(usize, Horizons),
+}
+
+/// How far the curves of a measure are followed: to the end of the longest on the same model and at the same t.
+pub(super) struct Horizons {
+    /// The t of each treatment.
+    strengths: Vec<usize>,
+    /// By subject and t, for each version.
+    longest: HashMap<(usize, usize), Vec<usize>>,
+}
+
+impl Horizons {
+    fn new(results: &Results, measure: usize) -> Self {
+        let strengths = results.plan.treatments.iter().map(|treatment| treatment.criterion.strength).collect_vec();
+        let mut longest = HashMap::<_, Vec<usize>>::new();
+        for series in &results.series {
+            let longest = longest.entry((series.subject, strengths[series.treatment])).or_default();
+            longest.resize(series.samples.len(), 0);
+            for (longest, reading) in longest.iter_mut().zip(&series.readings[measure]) {
+                *longest = reading.as_ref().map_or(0, |reading| reading.curve.len()).max(*longest);
+            }
+        }
+        Self { strengths, longest }
+    }
+
+    /// For each version of a series.
+    pub fn of(&self, series: &Series) -> &[usize] {
+        &self.longest[&(series.subject, self.strengths[series.treatment])]
+    }
 }
 
 /// Whether a column may turn up once the samples are measured.
@@ -75,7 +104,7 @@ pub(super) fn quantities(results: &Results) -> Vec<Quantity> {
             all.push((joined(&measure.label, number), measure.is_higher_better, Source::Measured(at, number.clone())));
         }
         if readings().any(|reading| !reading.curve.is_empty()) {
-            let source = Source::Area(at, longest_curves(results, at));
+            let source = Source::Area(at, Horizons::new(results, at));
             all.push((joined(&measure.label, "area"), measure.is_higher_better, source));
         }
     }
@@ -91,16 +120,6 @@ pub(super) fn quantities(results: &Results) -> Vec<Quantity> {
         Quantity { is_higher_better: is_higher_better || plan.style.higher_is_better.contains(&name), name, source }
     };
     all.into_iter().take(MAX_QUANTITIES).enumerate().map(quantity).collect()
-}
-
-fn longest_curves(results: &Results, measure: usize) -> Vec<Vec<usize>> {
-    let mut longest = results.plan.subjects.iter().map(|subject| vec![0; subject.versions.len()]).collect_vec();
-    for series in &results.series {
-        for (longest, reading) in longest[series.subject].iter_mut().zip(&series.readings[measure]) {
-            *longest = reading.as_ref().map_or(0, |reading| reading.curve.len()).max(*longest);
-        }
-    }
-    longest
 }
 
 /// A curve's height after some rows. It stays level after its end.
@@ -130,9 +149,9 @@ impl Quantity {
             Source::PeakBytes => job.peak_bytes.map(|bytes| bytes as f64),
             Source::Reported(name) => job.numbers.get(name).copied(),
             Source::Measured(measure, name) => reading(*measure)?.numbers.get(name).copied(),
-            Source::Area(measure, longest) => {
+            Source::Area(measure, horizons) => {
                 let reading = reading(*measure)?;
-                mean((1..=longest[series.subject][at]).map(|rows| height(reading, rows)))
+                mean((1..=horizons.of(series)[at]).map(|rows| height(reading, rows)))
             }
         }
     }
@@ -146,6 +165,11 @@ impl Quantity {
         // A model that cannot be sampled is no sampler's fault.
         ![Status::Ok, Status::Pending, Status::BadModel].contains(&series.samples[at].job.status)
             || reading.is_some_and(|reading| reading.failure.is_some())
+    }
+
+    /// How many of a cell's jobs on some versions have.
+    pub fn failures(&self, cell: &Cell, versions: std::ops::Range<usize>) -> usize {
+        iproduct!(cell.series, versions).filter(|&(series, at)| self.has_failed(series, at)).count()
     }
 
     /// For each version, the mean of the repetitions that have a value.

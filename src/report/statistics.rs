@@ -10,10 +10,12 @@ const EXACT_UP_TO: usize = 50;
 /// Up to this many values in both groups together, the rank-sum test counts all ways to split them.
 const EXACT_SPLITS_UP_TO: usize = 50;
 
-/// Means of equal fractions can differ in their last bits, which must not break a tie.
-fn rounded(value: f64) -> i128 {
-    // An infinite value is a failure, and as large as its opposite.
-    (value.clamp(-1e24, 1e24) * 1e12).round() as i128
+/// Means of equal fractions can differ in their last bits, which must not break a tie. This keeps about ten
+/// digits, and the order of all values, even of the infinite ones that stand for failures.
+fn rounded(value: f64) -> i64 {
+    const DROPPED_BITS: u32 = 18;
+    let magnitude = ((value.abs().to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as i64;
+    if value < 0.0 { -magnitude } else { magnitude }
 }
 
 /// Compares two values as all tests do.

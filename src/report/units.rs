@@ -30,6 +30,8 @@ pub(super) struct Observations {
     pub all: Vec<(f64, f64)>,
     /// One for each unit.
     pub independent: Vec<(f64, f64)>,
+    /// Whether each side is a group of draws of its own, so that nothing pairs them.
+    pub are_unpaired: bool,
 }
 
 /// A cell with the values of a quantity [by version](Quantity::by_version).
@@ -53,7 +55,9 @@ pub(super) fn observations(quantity: &Quantity, (a, of_a): Valued, (b, of_b): Va
             (Unit::Model, merged(models.zip(by_version.iter().copied())))
         }
     };
-    Observations { unit, all: by_version.into_iter().flatten().collect(), independent }
+    // A sampler that ignores its seeds has one value, against which each of the other's stands.
+    let are_unpaired = unit == Unit::Repetition && !a.ignores_seeds() && !b.ignores_seeds();
+    Observations { unit, are_unpaired, all: by_version.into_iter().flatten().collect(), independent }
 }
 
 /// The means of the pairs that share a key.

@@ -40,6 +40,10 @@ fn entries_and_patterns_make_one_set() {
 
     sandbox.write("e.toml", format!("[[model]]\npath = 'm/**/*.cnf'\nexclude = ['m[2-6]']\n{YASA}")).succeed(&RUN);
     assert_eq!(column(&sandbox, "sizes", "version"), ["m1", "m7"]);
+    sandbox.write("g/one/model.cnf", free_model(0..8)).write("g/two/model.cnf", free_model(0..9));
+    let entries = "[[model]]\npath = 'g/*/model.cnf'\n[[model]]\npath = 'm/m3*'\n";
+    sandbox.write("e.toml", [entries, &random("few", 10), &random("many", 30)].concat()).succeed(&RUN);
+    assert!(sandbox.read("out/tables/models-size.md").contains("| one | **10** | 30 |\n| two | **10** | 30 |\n| m3 |"));
     sandbox.write("e.toml", format!("[[model]]\npath = 'm/*.uvl'\n{YASA}")).refuse(&RUN, &["*.uvl"]);
 }
 

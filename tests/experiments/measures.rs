@@ -58,7 +58,7 @@ fn coverage_and_its_curve_agree_with_brute_force() {
 fn listed_faults_are_found_by_the_first_row_that_has_them() {
     let sandbox = fixed("[[measure]]\nname = 'faults'\nfile = 'faults.txt'");
     // Rows 1, 3 and 4 find one each, none finds the fourth, and the model rules out the fifth.
-    let faults = "# Known bugs\r\nA & B\r\n\r\ndefined(D) && !defined(A)\r\n(A || D) && C\r\nD & E\r\nC & D\r\n";
+    let faults = "# Known bugs\r\nA & B\r\n\r\ndefined(D) && !defined A\r\n(A || D) && C\r\nD & E\r\nC & D\r\n";
     sandbox.write("faults.txt", faults).succeed(&RUN);
     assert_measured(&sandbox, "faults_found", 0.75, 0.0);
     assert_measured(&sandbox, "faults_apfd", 0.75 - 8.0 / 16.0 + 0.75 / 8.0, 1e-12);
@@ -68,6 +68,27 @@ fn listed_faults_are_found_by_the_first_row_that_has_them() {
     sandbox.write("faults.txt", "A\n\nA & Z\n").refuse(&RUN, &["faults.txt:3", "`Z`"]);
     sandbox.write("faults.txt", "A\nA &\n").refuse(&RUN, &["faults.txt:2"]);
     sandbox.write("faults.txt", "# none\n").refuse(&RUN, &["faults.txt", "no fault"]);
+}
+
+#[test]
+fn a_feature_that_a_version_lacks_is_deselected_in_its_faults() {
+    let sandbox = history(2);
+    let study = format!("{HISTORY}{YASA}[[measure]]\nname = 'faults'\nfile = 'faults.txt'");
+    sandbox.write("e.toml", study).write("faults.txt", "F1 && !F8").succeed(&RUN);
+    assert_eq!(column(&sandbox, "samples", "faults_found"), ["1.0", "1.0"]);
+    sandbox.write("faults.txt", "F1 && F8").succeed(&RUN);
+    assert_eq!(column(&sandbox, "samples", "faults_found"), ["", "1.0"]);
+    assert!(sandbox.write("faults.txt", "F1 && !F1").succeed(&RUN).stderr.contains("`faults` has no number"));
+}
+
+#[test]
+fn an_area_does_not_depend_on_samples_of_another_strength() {
+    let sandbox = history(2);
+    let area = |strengths: &str| {
+        sandbox.write("e.toml", format!("t = {strengths}\n{HISTORY}{YASA}[[measure]]\nname = 'prefix'")).succeed(&RUN);
+        column(&sandbox, "measures", "prefix_area").remove(0)
+    };
+    assert_eq!(area("1"), area("[1, 3]"));
 }
 
 #[test]
@@ -135,6 +156,8 @@ fn outside_samplers_report_numbers_of_their_own() {
     assert!(table().contains("| v1 | **2** | 8 |") && table().contains("Not known for yasa."));
     assert_eq!(ran(sandbox.write("e.toml", study + "[report]\nhigher_is_better = ['reported_restarts']"), &RUN), 0);
     assert!(table().contains("| v1 | 2 | **8** |"));
+    sandbox.write("e.toml", sandbox.read("e.toml").replace("['reported_restarts']", "['reported']"));
+    assert!(sandbox.succeed(&RUN).stderr.contains("warning: [report] names `reported`"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use sampline::Control;
 use sampline::experiment::{Experiment, Host, ResultFolder};
 use sampline::report::Report;
 use sampline::report::statistics::{
-    friedman, holm, margin_of_error, quartiles, rank_sum, signed_rank, spearman, spearman_p, superiority,
+    friedman, holm, margin_of_error, quartiles, rank_sum, ranks, signed_rank, spearman, spearman_p, superiority,
 };
 
 use crate::support::Sandbox;
@@ -99,6 +99,10 @@ fn the_unit_is_the_repetition_where_versions_hang_together() {
     assert_eq!(units("repetitions = 3", "['icpl', 'random']"), "4 step, 8 model");
     assert_eq!(units("repetitions = 3\nreseed = 'repetition'", "['icpl', 'random']"), "3 repetition, 3 repetition");
     assert_eq!(units("repetitions = 3", "['stable', 'random']"), "3 repetition, 3 repetition");
+    assert_eq!(column(&sandbox, "comparisons", "test"), ["rank-sum"; 2]);
+    // One value stands against the repetitions of the other sampler.
+    units("repetitions = 3\nreseed = 'repetition'", "['icpl', 'random']");
+    assert_eq!(column(&sandbox, "comparisons", "test"), ["signed-rank"; 2]);
     // Identical repetitions are no evidence.
     for repetitions in ["", "repetitions = 10"] {
         assert_eq!(units(repetitions, "['icpl', 'chvatal']"), "1 repetition, 1 repetition");
@@ -107,6 +111,14 @@ fn the_unit_is_the_repetition_where_versions_hang_together() {
             [["1.0"; 2], [""; 2]]
         );
     }
+}
+
+#[test]
+fn only_the_last_bits_of_a_value_make_no_difference() {
+    assert_eq!(
+        ranks(&[7e300, 6e300, f64::INFINITY, 7e-15, 6e-15, -1.0, 0.1 + 0.2, 0.3]),
+        [7.0, 6.0, 8.0, 3.0, 2.0, 1.0, 4.5, 4.5]
+    );
 }
 
 #[test]

@@ -13,12 +13,12 @@ use crate::experiment::store::Key;
 use crate::model::{Formula, Lit, Model, Role};
 use crate::sample::Sample;
 use crate::solver::Solver;
-use crate::support::error::{ErrorKind, Locate, Result, bail, error};
+use crate::support::error::{Error, Locate, Result, bail, error};
 use crate::support::files::{content_lines, read_text};
+use crate::support::text::{did_you_mean, excerpt};
 
 #[derive(Serialize)]
 pub(super) struct PresenceConditions {
-    /// In UVL's syntax.
     texts: Vec<String>,
     /// For each model, those that it can have.
     #[serde(skip)]
@@ -26,17 +26,15 @@ pub(super) struct PresenceConditions {
 }
 
 impl PresenceConditions {
-    /// Fails unless each line names only features that count in some one version.
+    /// Fails unless each name in the file is a feature of some version.
     pub fn read(path: &Path, inputs: &[Input]) -> Result<Self> {
         let text = read_text(path)?;
         let lines = content_lines(&text).filter(|(_, line)| !line.starts_with('#') && !line.starts_with("//"));
-        // As the C preprocessor spells them.
-        let in_uvl = |line: &str| line.replace("&&", "&").replace("||", "|").replace("defined(", "(");
-        let (lines, texts): (Vec<usize>, Vec<String>) = lines.map(|(line, text)| (line, in_uvl(text))).unzip();
+        let (lines, texts): (Vec<usize>, Vec<String>) = lines.map(|(line, text)| (line, text.to_owned())).unzip();
         if texts.is_empty() {
             return Err(error!("there is no fault; write a condition such as `A & !B` on each line").in_file(path));
         }
-        ensure_all_apply(&lines, &texts, inputs).in_file(path)?;
+        ensure_known(&lines, &texts, inputs).in_file(path)?;
         Ok(Self { texts, possible: Mutex::default() })
     }
 
@@ -55,9 +53,10 @@ impl PresenceConditions {
         Ok(shares.collect())
     }
 
-    /// Those whose features the model has, and that some valid configuration meets.
+    /// Those that some valid configuration meets.
     fn possible_in(&self, model: &Model) -> Result<Arc<[Formula]>> {
-        let faults = model.conditions(self.texts.iter().map(String::as_str)).flatten().collect_vec();
+        let conditions = model.conditions(self.texts.iter().map(String::as_str));
+        let faults: Vec<Formula> = conditions.map_ok(|(formula, _)| formula).try_collect()?;
         // No feature has a line break in its name.
         let switch = |fault: usize| format!("fault\n{fault}");
         let switched = model.extended("faults", |builder| {
@@ -75,28 +74,23 @@ impl PresenceConditions {
     }
 }
 
-fn ensure_all_apply(lines: &[usize], texts: &[String], inputs: &[Input]) -> Result<()> {
-    let versions = inputs.iter().flat_map(|input| {
+fn ensure_known(lines: &[usize], texts: &[String], inputs: &[Input]) -> Result<()> {
+    let mut models = inputs.iter().flat_map(|input| {
         let distinct = input.history.versions().iter().enumerate().unique_by(|(_, version)| version.digest);
-        distinct.filter_map(|(version, _)| input.model(version).ok())
+        distinct.filter_map(|(version, _)| Some(input.model(version).ok()?.0))
     });
-    let (mut open, mut complaint) = ((0..texts.len()).collect_vec(), None);
-    for (model, _) in versions {
-        let parsed = model.conditions(open.iter().map(|&at| texts[at].as_str())).map(Result::err);
-        let errors = open.iter().zip(parsed).filter_map(|(&at, error)| Some((at, error?))).collect_vec();
-        if let Some((at, error)) = errors.iter().find(|(_, error)| error.kind() != ErrorKind::UnknownName) {
-            bail!(at lines[*at], "{}", error.cause());
-        }
-        open = errors.iter().map(|&(at, _)| at).collect();
-        complaint = errors.into_iter().next();
-        if complaint.is_none() {
-            break;
-        }
+    let Some(first) = models.next() else { return Ok(()) };
+    let mut unknown = Vec::new();
+    for (&line, condition) in lines.iter().zip(first.conditions(texts.iter().map(String::as_str))) {
+        let (_, names) = condition.map_err(|error| Error::of(error.kind(), error.cause()).at_line(line))?;
+        unknown.extend(names.into_iter().map(|name| (line, name)));
     }
-    match complaint {
-        Some((at, error)) => {
-            bail!(UnknownName at lines[at], "no version has all features of this fault: {}", error.cause())
-        }
-        None => Ok(()),
+    while let Some((line, name)) = unknown.first() {
+        let Some(model) = models.next() else {
+            let hint = did_you_mean(name, first.features().iter().map(String::as_str));
+            bail!(UnknownName at *line, "no version has the feature `{}`{hint}; correct it", excerpt(name));
+        };
+        unknown.retain(|(_, name)| model.find(name).is_none());
     }
+    Ok(())
 }

@@ -15,7 +15,8 @@ pub fn figures(study: &Study) -> Vec<Figure> {
 fn figure(study: &Study, factor: &Factor) -> Figure {
     let trace = |(at, line): (usize, &Line)| {
         let points = (0..).map(f64::from).zip(&line.cells).filter_map(|(x, cells)| Some((x, mean_stability(cells)?)));
-        let failed = line.cells.iter().flatten().map(|cell| cell.failed()).sum();
+        let failed =
+            line.cells.iter().flatten().map(|cell| study.similarity().failures(cell, 0..cell.sizes.len())).sum();
         Trace { name: marked(&line.title, failed), look: Look(at), values: points.collect_vec() }
     };
     let traces = factor.lines.iter().take(MAX_TRACES).enumerate().map(trace).collect_vec();

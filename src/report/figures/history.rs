@@ -1,6 +1,6 @@
 //! The figures of one history.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use super::figure::{Figure, MAX_TRACES, Placement, Section, marked};
 use crate::report::cells::{Cell, present};
@@ -53,8 +53,7 @@ impl History<'_> {
     /// One trace for each cell that has values of a quantity, unless none has.
     fn traces<T>(&self, quantity: &Quantity, values: impl Fn(&Cell) -> Option<T>) -> Option<Vec<Trace<T>>> {
         let trace = |cell: &Cell| {
-            let jobs = iproduct!(cell.series, 0..cell.sizes.len());
-            let failed = jobs.filter(|&(series, at)| quantity.has_failed(series, at)).count();
+            let failed = quantity.failures(cell, 0..cell.sizes.len());
             let name = marked(&self.study.names.titles[cell.treatment_at], failed);
             Some(Trace { name, look: Look(cell.treatment_at), values: values(cell)? })
         };

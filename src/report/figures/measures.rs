@@ -1,11 +1,11 @@
 //! The curves of measures along the rows of a sample.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 
 use super::figure::{Figure, MAX_TRACES, Section, marked};
 use crate::report::cells::Cell;
 use crate::report::chart::{self, Axis, Look, Trace};
-use crate::report::curves::{System, systems};
+use crate::report::curves::{Curves, System, systems};
 use crate::report::names::column_title;
 use crate::report::study::Study;
 
@@ -14,17 +14,16 @@ const MAX_SYSTEMS: usize = 100;
 
 pub fn curves(study: &Study) -> Vec<Figure> {
     let of_system = |system: System| {
-        let figures = system.curves(study).into_iter().map(|(measure, curves)| figure(study, &system, measure, curves));
+        let figures = system.curves(study).into_iter().map(|curves| figure(study, &system, curves));
         figures.flatten().collect_vec()
     };
     systems(study).take(MAX_SYSTEMS).flat_map(of_system).collect()
 }
 
-fn figure(study: &Study, system: &System, measure: &str, curves: Vec<Vec<f64>>) -> Option<Figure> {
+fn figure(study: &Study, system: &System, Curves { measure, area, by_cell: curves }: Curves) -> Option<Figure> {
     let rows = curves.iter().map(Vec::len).max().filter(|&rows| rows > 0)?;
     let trace = |(cell, curve): (&Cell, Vec<f64>)| {
-        let jobs = iproduct!(cell.series, system.versions());
-        let failed = jobs.filter(|&(series, at)| study.added().any(|quantity| quantity.has_failed(series, at))).count();
+        let failed = area.failures(cell, system.versions());
         let values = (1..).map(f64::from).zip(curve).collect_vec();
         Trace { name: marked(&study.names.titles[cell.treatment_at], failed), look: Look(cell.treatment_at), values }
     };

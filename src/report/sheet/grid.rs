@@ -46,11 +46,7 @@ impl Sheet {
             summary("ratio", &|it| it.ratio.map(|ratio| number(plan, "ratio", ratio)).unwrap_or_default()),
             summary("mean_rank", &|it| number(plan, "mean_rank", it.mean_rank)),
         ];
-        let unit = if quantity.name == "peak_bytes" && !plan.style.decimals.contains_key("peak_bytes") {
-            " in MiB"
-        } else {
-            ""
-        };
+        let unit = if quantity.name == "peak_bytes" { " in MiB" } else { "" };
         let best = if quantity.is_higher_better { "highest" } else { "lowest" };
         Self {
             file: "benchmark.csv".to_owned(),

@@ -148,8 +148,13 @@ impl Sheet {
         let mut sheet = view.sheet(&constant, shown.iter().map(|column| view.heading(column)).collect(), &texts);
 
         let part = |column: &&Column| {
-            let prefix =
-                if column.name() == "a" { "a: ".to_owned() } else if SECTIONS.contains(&column.name().as_str()) { String::new() } else { format!("{}=", column.name()) };
+            let prefix = if column.name() == "a" {
+                "a: ".to_owned()
+            } else if SECTIONS.contains(&column.name().as_str()) {
+                String::new()
+            } else {
+                format!("{}=", column.name())
+            };
             view.texts(column, usize::MAX)
                 .into_iter()
                 .map(|text| (!text.is_empty()).then(|| prefix.clone() + &text))

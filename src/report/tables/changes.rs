@@ -57,6 +57,7 @@ pub fn by_factor(study: &Study) -> Result<Table> {
     }
     Frame::new(rows)
         .column("factor", |&(factor, ..)| factor)
+        .column("history", |(_, _, cells, _)| cells.iter().map(|cell| &*cell.subject.name).all_equal_value().ok())
         .column("value", |(_, value, ..)| value.clone())
         .treatment(study, |(_, _, cells, _)| cells[0].treatment_at)
         .count("histories", |(_, _, cells, _)| cells.iter().filter_map(|cell| cell.stability()).count())

@@ -38,13 +38,14 @@ struct Comparison {
     difference: Option<f64>,
     margin: Option<f64>,
     test: RankTest,
+    test_name: &'static str,
     superiority: f64,
 }
 
 impl Comparison {
     /// A value is infinite where its job has failed.
-    fn of(Observations { unit, all, independent }: Observations, is_higher_better: bool) -> Option<Self> {
-        let difference = |&(a, b): &(f64, f64)| if a == b { 0.0 } else { a - b };
+    fn of(Observations { unit, all, independent, are_unpaired }: Observations, is_higher_better: bool) -> Option<Self> {
+        let difference = |&(a, b): &(f64, f64)| if order(a, b).is_eq() { 0.0 } else { a - b };
         let finite = |pairs: &[(f64, f64)]| {
             pairs.iter().filter(|(a, b)| a.is_finite() && b.is_finite()).map(difference).collect_vec()
         };
@@ -57,11 +58,12 @@ impl Comparison {
             outcomes: [better, Ordering::Equal, better.reverse()].map(count),
             difference: mean(finite(&all)),
             margin: margin_of_error(&finite(&independent)),
-            // Two samplers draw from different seeds, so nothing pairs their repetitions.
-            test: match unit {
-                Unit::Repetition => rank_sum(&a, &b),
-                _ => signed_rank(&independent.iter().map(difference).collect_vec()),
+            test: if are_unpaired {
+                rank_sum(&a, &b)
+            } else {
+                signed_rank(&independent.iter().map(difference).collect_vec())
             },
+            test_name: if are_unpaired { "rank-sum" } else { "signed-rank" },
             superiority: superiority(&a, &b),
         })
     }
@@ -110,7 +112,12 @@ fn across<'a>(study: &'a Study, benchmark: &'a Benchmark) -> Vec<Row<'a>> {
     Family { on: Err(&benchmark.set), quantity, treatments: &benchmark.treatments }.rows(|a, b| {
         let pair = |instance: &Instance| (instance.values[a].unwrap_or(worst), instance.values[b].unwrap_or(worst));
         let independent = merged(benchmark.instances.iter().map(|instance| (instance.unit, Some(pair(instance)))));
-        Observations { unit: benchmark.unit, all: benchmark.instances.iter().map(pair).collect(), independent }
+        Observations {
+            unit: benchmark.unit,
+            are_unpaired: false,
+            all: benchmark.instances.iter().map(pair).collect(),
+            independent,
+        }
     })
 }
 
@@ -150,6 +157,7 @@ pub fn table(study: &Study, benchmarks: &[Benchmark]) -> Result<Table> {
         .count("wins", |row| row.comparison.outcomes[0])
         .count("ties", |row| row.comparison.outcomes[1])
         .count("losses", |row| row.comparison.outcomes[2])
+        .column("test", |row| row.comparison.test_name)
         .finish(
             "comparisons",
             Some(

@@ -4,7 +4,7 @@ use itertools::{Itertools, iproduct};
 
 use super::Table;
 use super::frame::Frame;
-use crate::report::curves::systems;
+use crate::report::curves::{Curves, systems};
 use crate::report::study::Study;
 use crate::support::average::mean;
 use crate::support::error::Result;
@@ -28,8 +28,8 @@ pub fn means(study: &Study) -> Result<Table> {
 pub fn curves(study: &Study) -> Result<Table> {
     let mut rows = Vec::new();
     for system in systems(study) {
-        for (measure, curves) in system.curves(study) {
-            for (cell, curve) in system.cells.iter().zip(curves) {
+        for Curves { measure, by_cell, .. } in system.curves(study) {
+            for (cell, curve) in system.cells.iter().zip(by_cell) {
                 rows.extend((1..).zip(curve).map(|point| (cell, system.version_name(), measure, point)));
             }
         }

@@ -125,7 +125,7 @@ for measure, rows, place in [("similarity", pairs, "to"), ("size", samples, "ver
             a, b = (a[::2], b[::2]) if row["unit"] == "step" else (a, b)
             assert row["n"] == len(a)
             close([row["ci_low"], row["ci_high"]], difference + np.array([-1, 1]) * margin(a - b))
-            if row["unit"] == "repetition":
+            if row["test"] == "rank-sum":
                 close(row["p"], rank_sum(a, b))
             else:
                 check_test(row["p"], row["rank_biserial"], row["a12"], a, b)

@@ -138,6 +138,7 @@ pub fn publish(
             (results.describe(series), record.job.reason.as_deref().unwrap_or_default());
         say!("{}: {} on {} {version}: {reason}", record.job.status, treatment.label, subject.name);
     }
+    report.warnings().iter().for_each(|warning| say!("warning: {warning}"));
     let unmeasured = report_missing_readings(results);
     let cut_short =
         results.jobs().filter(|(.., record)| record.job.is_cut_short && record.job.status == Status::Ok).count();

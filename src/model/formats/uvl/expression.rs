@@ -13,14 +13,20 @@ const FUNCTIONS: [&str; 5] = ["sum", "avg", "len", "floor", "ceil"];
 
 /// Requires the constraint that `tokens` spell, in which names lack `prefix`.
 pub(super) fn require(builder: &mut ModelBuilder, tokens: &[Token], line: usize, prefix: &str) -> Result<()> {
-    let formula = parse(builder, tokens, line, prefix)?;
+    let formula = parse(builder, tokens, (line, prefix), None)?;
     builder.at_line(line).require_as(&formula, spelled(tokens));
     builder.ensure_room(0).at_line(line)
 }
 
-pub(super) fn parse(builder: &mut ModelBuilder, tokens: &[Token], line: usize, prefix: &str) -> Result<Formula> {
+/// With a list for `undefined` names, it reads like the C preprocessor: those are false, and `defined` is skipped.
+pub(super) fn parse(
+    builder: &mut ModelBuilder,
+    tokens: &[Token],
+    (line, prefix): (usize, &str),
+    undefined: Option<&mut Vec<String>>,
+) -> Result<Formula> {
     ensure_boolean(tokens)?;
-    let mut parser = Parser { builder, cursor: Cursor::new(tokens, line), prefix };
+    let mut parser = Parser { builder, cursor: Cursor::new(tokens, line), prefix, undefined };
     let (formula, _) = parser.operation(0, 0)?;
     parser.cursor.expect_end("`&`, `|`, `=>` or `<=>` (a name with spaces needs double quotes)").map(|()| formula)
 }
@@ -61,6 +67,7 @@ struct Parser<'b, 't, 'a> {
     builder: &'b mut ModelBuilder,
     cursor: Cursor<'t, 'a>,
     prefix: &'b str,
+    undefined: Option<&'b mut Vec<String>>,
 }
 
 impl Parser<'_, '_, '_> {
@@ -92,6 +99,9 @@ impl Parser<'_, '_, '_> {
 
     fn operand(&mut self, depth: usize) -> Result<(Formula, usize)> {
         let line = self.cursor.line;
+        if self.undefined.is_some() {
+            self.cursor.eat("defined");
+        }
         if self.cursor.eat("!") {
             let (operand, height) = self.operand(deeper(depth).at_line(line)?)?;
             Ok((!operand, height + 1))
@@ -105,6 +115,10 @@ impl Parser<'_, '_, '_> {
 
     fn feature(&mut self) -> Result<Formula> {
         let name = self.prefix.to_owned() + &self.cursor.reference()?.join(".");
+        if let Some(undefined) = self.undefined.as_mut().filter(|_| self.builder.find(&name).is_none()) {
+            undefined.push(name);
+            return Ok(Formula::Or(Vec::new()));
+        }
         self.builder.at_line(self.cursor.line).feature(&name).map(Formula::Literal)
     }
 }

@@ -77,10 +77,11 @@ pub(in crate::model) fn add_constraints(builder: &mut ModelBuilder, text: &str) 
     Ok(())
 }
 
-/// The formula that one line spells.
-pub(in crate::model) fn formula(builder: &mut ModelBuilder, text: &str) -> Result<Formula> {
-    let tokens = Lexer::new(text).next_statement()?.map(|statement| statement.tokens);
-    expression::parse(builder, &tokens.unwrap_or_default(), 1, "")
+/// The presence condition that one line spells, and the names in it that are no features.
+pub(in crate::model) fn condition(builder: &mut ModelBuilder, text: &str) -> Result<(Formula, Vec<String>)> {
+    let (text, mut undefined) = (text.replace("&&", "&").replace("||", "|"), Vec::new());
+    let tokens = Lexer::new(&text).next_statement()?.map(|statement| statement.tokens).unwrap_or_default();
+    expression::parse(builder, &tokens, (1, ""), Some(&mut undefined)).map(|formula| (formula, undefined))
 }
 
 fn refuse<T>(construct: impl fmt::Display) -> Result<T> {
