@@ -46,6 +46,21 @@ def tiny(options: argparse.Namespace, scratch: Path) -> None:
     goal("against 10,000", many.seconds / few.seconds, high=11)
 
 
+def report(options: argparse.Namespace, scratch: Path) -> None:
+    """The report of 100,000 jobs: on one history, and as a benchmark of 10,000 models"""
+    samplers = f'[[sampler]]\nname = "random"\nsize = {list(range(1, 11))}\n'
+    for number in range(10_000):
+        (scratch / f"m{number}.cnf").write_text(
+            "".join(f"c {at} F{number + at}\n" for at in range(1, 13)) + "p cnf 12 0\n"
+        )
+    history = f"repetitions = 2000\n[[history]]\npath = {json.dumps(str(ROOT / 'data/body-comfort'))}\n"
+    for label, subject in [("a history", history), ("a benchmark", '[[model]]\npath = "*.cnf"\n')]:
+        file, out = scratch / "experiment.toml", empty_folder(scratch)
+        file.write_text(subject + samplers)
+        run(options.binary, "run", file, "--out", out)
+        goal(f"seconds for {label}", median_run(options.binary, "report", out).seconds, high=10)
+
+
 def full(options: argparse.Namespace, scratch: Path) -> None:
     """The full BusyBox study"""
     command = options.binary, "run", FULL, "--out", scratch
@@ -59,4 +74,4 @@ def full(options: argparse.Namespace, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(argparse.ArgumentParser(description=__doc__), [monthly, tiny, full])
+    main(argparse.ArgumentParser(description=__doc__), [monthly, tiny, report, full])

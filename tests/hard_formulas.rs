@@ -68,6 +68,17 @@ fn a_large_alternative_is_proven_minimal() {
 }
 
 #[test]
+fn two_or_three_of_a_large_group_come_near_a_triple_system() {
+    let members = (0..120).map(|member| format!("\t\t\tA{member}\n")).join("");
+    let sandbox = Sandbox::new();
+    sandbox.write("m.uvl", format!("features\n\tR {{abstract}}\n\t\t[2..3]\n{members}"));
+    sandbox.succeed(&["sample", "m.uvl", "--effort", "1", "-o", "s.csv"]);
+    // A row has three of the pairs of members.
+    let (rows, least) = (sandbox.table("s.csv").len(), 120 * 119 / 2 / 3);
+    assert!((least..least * 104 / 100).contains(&rows), "{rows}");
+}
+
+#[test]
 #[ignore = "needs the public data and the independent checker"]
 fn the_independent_checker_accepts_samples_of_hard_formulas_and_of_linux() {
     let checker = std::env::var("SAMPLINE_CHECKER").expect("SAMPLINE_CHECKER names the checker");

@@ -173,3 +173,26 @@ fn the_default_effort_proves_the_published_minima_of_large_models() {
         assert!(said.stderr.ends_with(&format!("{size} configurations, proven minimal\n")), "{said:?}");
     }
 }
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_benchmark_of_sammy_runs_beside_its_published_sizes() {
+    let (sandbox, file) = (Sandbox::new(), in_repository("experiments/keldenich-2025.toml"));
+    let small = "dataset = \"sammy\"\nexclude = [\"[!PdV]*\"]";
+    sandbox.write("e.toml", std::fs::read_to_string(&file).unwrap().replace("dataset = \"sammy\"", small));
+    sandbox.succeed(&["run", "e.toml", "--out", "out"]);
+    let table = sandbox.table("out/published.csv");
+    let best = table.iter().filter(|row| row["source"].contains("best") && !row["ours"].is_empty());
+    assert_eq!(best.map(|row| number(row, "difference")).collect::<Vec<_>>(), [0.0; 3]);
+    assert!(sandbox.succeed(&["run", &file, "--dry-run"]).stdout.contains("sammy: 26 models"));
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn the_studies_of_stable_find_their_histories() {
+    for (study, jobs) in [("stable-histories", "246 jobs"), ("stable-commits", "3,713 jobs")] {
+        let file = in_repository(&format!("experiments/{study}.toml"));
+        let listing = Sandbox::new().succeed(&["run", &file, "--dry-run"]).stdout;
+        assert!(listing.contains(jobs), "{}", listing.lines().last().unwrap());
+    }
+}

@@ -9,6 +9,7 @@ mod clique;
 mod fixed_size;
 mod ordering;
 mod shrinking;
+mod triples;
 mod tuning;
 
 use std::num::NonZeroUsize;
@@ -113,6 +114,7 @@ impl Compact {
         let is_searching = meter.used() < 1.0;
         let (rows, witness) = if is_searching {
             let mut shrinking = Shrinking::new(&problem, &draft, seed, &meter);
+            shrinking.repack(&problem, &draft, seed, &meter);
             shrinking.run(&mut meter, |size, bound, used| {
                 let cannot_fit = size > limit && bound > limit;
                 let second_search_follows = size > limit || earlier.is_some();

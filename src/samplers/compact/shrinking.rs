@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::budget::BudgetMeter;
 use super::candidates::ImplicationCounts;
 use super::clique::find_clique;
+use super::triples::repacked;
 use super::tuning::{
     BOUND_PAUSE, BOUND_SHARE, BOUND_STEP, LONGEST_ROUND, NEWEST_ROWS_IN_WINDOW, ROUND_SHARE, SHORTEST_ROUND,
 };
@@ -41,6 +42,15 @@ impl<'a> Shrinking<'a> {
         seeds.extend(stronger.unique());
         let (witness, _) = find_clique(rules.propagator, &seeds, draft.rows.height(), 0, &mut random, &meter.control);
         Self { rules, targets: targets.into(), implications, random, rows: draft.rows.clone(), witness }
+    }
+
+    /// Takes a smaller start where large groups allow one. If it is stopped, the draft stays.
+    pub fn repack(&mut self, problem: &Problem, draft: &Draft, seed: u64, meter: &BudgetMeter) {
+        if self.rows.height() > self.floor()
+            && let Ok(Some(rows)) = repacked(problem, draft, &self.targets, seed, &meter.control)
+        {
+            self.rows = rows;
+        }
     }
 
     /// The fewest rows that a complete sample could have.

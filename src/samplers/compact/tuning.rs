@@ -22,6 +22,17 @@ pub const REPRODUCIBLE_SEARCHES: usize = 2;
 /// Where a search at a fixed size follows, shrinking may take this share of the budget.
 pub const FIRST_SEARCH_SHARE: f64 = 0.5;
 
+// The second start, from packed triples.
+
+/// Below this, the rows are not those of a few large groups, and the search gets far by itself.
+pub const TALL_ROWS_PER_FEATURE: usize = 16;
+
+/// A literal for which so many rows were opened is a member of such a group.
+pub const ROWS_OPENED_BY_A_MEMBER: usize = 4;
+
+/// Hill climbing has placed nearly all pairs after a few steps for each.
+pub const PACKING_STEPS_PER_PAIR: usize = 8;
+
 // The rounds, after each of which the searches take over the best one's state.
 
 /// Even a small budget is cut into so many rounds, so that the bound gets its turn.

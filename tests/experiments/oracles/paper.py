@@ -36,10 +36,14 @@ assert len(items) > 40, items
 body = "\n".join(item + r"\clearpage" * (number % 16 == 15) for number, item in enumerate(items))
 preamble = r"\documentclass[sigconf,nonacm]{acmart}\begin{document}\title{Results}\maketitle"
 Path("paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n")
-latex = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"], capture_output=True, check=False)
+latex = subprocess.run(
+    ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"], capture_output=True, check=False
+)
 log = Path("paper.log").read_text(errors="replace")
 assert latex.returncode == 0, log[-3000:]
-complaints = [line for line in log.splitlines() if "Overfull" in line or "too large" in line or "pdfTeX warning" in line]
+complaints = [
+    line for line in log.splitlines() if "Overfull" in line or "too large" in line or "pdfTeX warning" in line
+]
 assert not complaints, complaints
 
 # A letter that runs upwards has its size as its width.
