@@ -16,7 +16,7 @@ use crate::support::text::printable;
 const GAP: f64 = 6.0;
 
 /// Names together are wrapped to no less than this share of the width.
-const LEAST_FOR_NAMES: f64 = 0.36;
+const LEAST_FOR_NAMES: f64 = 0.33;
 
 /// So many lines fit a page beside a caption and notes.
 const LINES_PER_PAGE: usize = 44;
@@ -33,9 +33,15 @@ const MINUS: f64 = 5.0;
 /// A word may break after so many letters.
 const LONGEST_WORD: usize = 9;
 
-/// No less than what a text takes in the fonts of the usual templates, whose capitals are wider than the charts'.
+/// No less than what a text takes in the fonts of the usual templates, whose capitals and narrow letters are
+/// wider than the charts'.
 fn points(text: &str) -> f64 {
-    1.03 * text_width(text) + 1.2 * text.chars().filter(|c| c.is_uppercase()).count() as f64
+    let extra = |c: char| match c {
+        _ if c.is_uppercase() => 1.2,
+        'f' | 'i' | 'j' | 'l' | 'r' | 't' | 'x' => 0.6,
+        _ => 0.0,
+    };
+    1.03 * text_width(text) + text.chars().map(extra).sum::<f64>()
 }
 
 /// The columns of one block, as positions in the sheet.

@@ -20,7 +20,7 @@ const PRINTED: [(&str, &[&str]); 9] = [
     ("correlations", &["sampler", "steps", "spearman", "p"]),
     ("edits", &["sampler", "steps", "similarity"]),
     ("factors", &["sampler", "value", "histories", "stability", "mean_size", "spearman"]),
-    ("comparisons", &["b", "wins", "ties", "losses", "difference", "n", "p_holm"]),
+    ("comparisons", &["b", "wins", "ties", "losses", "n", "p_holm"]),
     ("times", &["sampler", "failed", "median_seconds", "max_seconds", "peak_bytes"]),
     ("published", &["of", "published", "ours", "difference"]),
 ];

@@ -161,8 +161,8 @@ pub fn table(study: &Study, benchmarks: &[Benchmark]) -> Result<Table> {
         .finish(
             "comparisons",
             Some(
-                "How often a wins against b, the mean of a minus b, and a test by ranks of n independent units with \
-                 Holm's correction. One unit allows no conclusion. On a set of systems, a failure is a loss.",
+                "How often a wins against b, and a test by ranks of n independent units with Holm's correction. One \
+                 unit allows no conclusion. On a set of systems, a failure is a loss.",
             ),
         )
 }

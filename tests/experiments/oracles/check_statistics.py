@@ -110,7 +110,7 @@ for row in where(table("correlations"), changed="clauses"):
     steps = np.round(means(pairs, "to", "similarity", sampler=row["sampler"], model_seed=row["model_seed"]), 12)
     changed = [version["clauses_changed"] for version in where(versions, model_seed=row["model_seed"])[1:]]
     theirs = stats.spearmanr(changed, steps).statistic, stats.spearmanr(changed[::2], steps[::2]).pvalue
-    close([row["spearman"], row["p"]], theirs)
+    close(np.array([row["spearman"], row["p"]], dtype=float), theirs)
 
 for measure, rows, place in [("similarity", pairs, "to"), ("size", samples, "version")]:
     for seed in [*range(1, 8), None]:
