@@ -400,6 +400,14 @@ fn inspect_describes_a_model_and_the_changes_of_a_history() {
     let rows = ended.stdout.lines().skip(3).map(|line| line.split_whitespace().join(" ")).collect_vec();
     assert_eq!(
         rows,
-        ["v1 3 2 1 0 7", "v3 unreadable", "v10 3 2 1 1 5 constraints +1 -1", "added D", "removed C", "now dead B"]
+        [
+            "v1 3 2 1 0 7",
+            "v3 unreadable",
+            "v10 3 2 1 1 5 arbitrary",
+            "constraints +1 -1",
+            "added D",
+            "removed C",
+            "now dead B"
+        ]
     );
 }

@@ -141,6 +141,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::model::normalize;
 
     /// Elimination leaves nothing to refine on formulas that brute force can follow, so this asks refinement alone.
     #[test]
@@ -149,7 +150,11 @@ mod tests {
         let mut formula = || {
             let mut cnf = Cnf::new(variables);
             let mut literal = || Lit::new(random.random_range(0..variables), random.random());
-            (0..12).for_each(|_| cnf.push([literal(), literal(), literal()]));
+            for mut clause in (0..14).map(|_| vec![literal(), literal(), literal()]) {
+                if normalize(&mut clause) {
+                    cnf.push(clause);
+                }
+            }
             cnf
         };
         let projected = |cnf: &Cnf| {

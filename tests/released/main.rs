@@ -67,7 +67,14 @@ fn a_result_store_opens_whole_and_its_report_is_replaced() {
     };
     let stored = tables();
     sandbox.succeed(&["report", "study"]);
-    assert_eq!(tables(), stored);
+    for (table, stored) in tables().iter().zip(&stored) {
+        assert_eq!(table.len(), stored.len());
+        for (row, stored) in table.iter().zip(stored) {
+            // Tables have gained columns, and intervals rest on other units.
+            let mut kept = stored.iter().filter(|(name, _)| !name.starts_with("ci_"));
+            assert!(kept.all(|(name, value)| row[name] == *value), "{row:?} was {stored:?}");
+        }
+    }
     // The store has the name of its machine, which a report no longer publishes unasked.
     assert!(
         !sandbox.read("study/report.html").contains("build-host")

@@ -277,8 +277,16 @@ impl<'a> Step<'a> {
         let likely = FeatureChanges::between(&change.removed_features, &change.added_features).likely_renames();
         let renames = likely.iter().map(|(old, new)| format!("{old:?} = {new:?}")).collect_vec();
         let renames = (!renames.is_empty()).then(|| format!("renamed? {}", some_names(&renames)));
-        let class = self.edit_class.filter(|&class| class != EditClass::None).map(|class| class.name().to_owned());
-        itertools::chain!(class, constraints, named, renames).join("\n")
+        let lines = itertools::chain!(constraints, named, renames).collect_vec();
+        // A mere renumbering gets no row.
+        let is_news =
+            |&class: &EditClass| !lines.is_empty() || ![EditClass::None, EditClass::Refactoring].contains(&class);
+        self.edit_class
+            .filter(is_news)
+            .map(EditClass::name)
+            .into_iter()
+            .chain(lines.iter().map(String::as_str))
+            .join("\n")
     }
 }
 

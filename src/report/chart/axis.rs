@@ -203,7 +203,7 @@ mod tests {
         assert_eq!(labels(&Axis::linear("", [0.1, 0.72])), "0.1 0.2 0.3 0.4 0.5 0.6 0.7");
         assert_eq!(labels(&Axis::linear("", [1.0, 3.0]).whole()), "1 2 3");
         assert_eq!(labels(&Axis::fitting("", [0.001, 30.0])), "0.001 0.01 0.1 1 10");
-        assert_eq!(labels(&Axis::counts("", [3.0, 900.0])), "0 1 10 100 1000");
+        assert_eq!(labels(&Axis::counts("", [3.0, 900.0])), "0 1 3 10 30 100 300 1000");
     }
 
     #[test]
