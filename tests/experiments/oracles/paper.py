@@ -1,6 +1,5 @@
 """Typesets every table and figure of some reports in ACM's template. Arguments: their folders."""
 
-import math
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,8 @@ from typing import Any
 from pdfminer.high_level import extract_pages
 from pdfminer.layout import LTChar
 
-LEAST_POINTS = 7
+# Seven of TeX's points, in those of PDF.
+LEAST_SIZE = 6.97
 
 
 def floats(report: Path) -> Iterator[str]:
@@ -52,4 +52,4 @@ sizes = [
     for letter in letters(extract_pages("paper.pdf"))
 ]
 smallest = min(sizes)
-assert len(sizes) > 10_000 and math.ceil(smallest[0] * 100) >= 100 * LEAST_POINTS, smallest
+assert len(sizes) > 10_000 and smallest[0] >= LEAST_SIZE, smallest
